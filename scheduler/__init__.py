@@ -1,0 +1,1 @@
+"""What is due, and when. Knows neither Telegram nor the model."""

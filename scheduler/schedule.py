@@ -1,0 +1,33 @@
+"""When something happens: once, or by rules with exceptions. `recurrence` turns it into instants."""
+
+from datetime import datetime
+
+from pydantic import BaseModel
+
+
+class Change(BaseModel, frozen=True):
+    """What differs in one occurrence of a series. A field that is None stays as in the series."""
+
+    start: datetime | None = None
+    minutes: int | None = None
+    title: str | None = None
+    location: str | None = None
+    skipped: bool = False
+
+
+class Schedule(BaseModel, frozen=True):
+    """All times in here are naive, on the wall clock of `zone`; midnight if `all_day`."""
+
+    start: datetime
+    all_day: bool = False
+    minutes: int | None = None  # how long it lasts; whole days if all-day
+    zone: str | None = None  # None follows the chat
+    elapsed: bool = False  # rules count elapsed time and ignore clock changes
+    rules: tuple[str, ...] = ()  # RRULE values; their occurrences are merged
+    extra: tuple[datetime, ...] = ()
+    exceptions: dict[datetime, Change] = {}  # by the original start
+    paused_until: datetime | None = None
+
+    @property
+    def repeats(self) -> bool:
+        return bool(self.rules or self.extra)

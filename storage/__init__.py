@@ -1,0 +1,1 @@
+"""The only code that holds SQL: tables, queries by topic, migrations."""
