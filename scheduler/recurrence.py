@@ -9,7 +9,7 @@ from math import ceil
 from operator import attrgetter, itemgetter
 from zoneinfo import ZoneInfo
 
-from scheduler.rules import Rule, joined, parsed, parts
+from scheduler.rules import Rule, ending, parsed
 from scheduler.schedule import Change, Schedule
 
 DAY_MINUTES = 24 * 60
@@ -54,8 +54,16 @@ def instances(schedule: Schedule, chat_zone: ZoneInfo, after: datetime | None = 
     )
 
 
+def occurrence(schedule: Schedule, chat_zone: ZoneInfo, key: datetime, change: Change | None) -> Instance:
+    """What an occurrence at `key` is with this change, whether or not there is one."""
+    zone = zone_of(schedule, chat_zone)
+    return _instance(schedule, zone, key, instant((change and change.start) or key, zone), change)
+
+
 def is_planned(schedule: Schedule, chat_zone: ZoneInfo, key: datetime) -> bool:
     """Whether the rules or extra dates put an occurrence at `key`, whatever became of it."""
+    if key in _dates(schedule):
+        return True
     zone = zone_of(schedule, chat_zone)
     start = instant(key, zone)
     found = next(_planned(schedule, zone, start - _TICK), None)
@@ -67,7 +75,7 @@ def last_end(schedule: Schedule, chat_zone: ZoneInfo) -> datetime | None:
     zone = zone_of(schedule, chat_zone)
     starts = [instant(key, zone) for key in _dates(schedule)]
     for text in schedule.rules:
-        rule, clock = _on_its_clock(text, schedule, zone)
+        rule, clock = on_its_clock(text, schedule, zone)
         if rule.end is None:
             return None
         # Just after a gap, an earlier wall time can be the later instant.
@@ -103,7 +111,7 @@ def _planned(schedule: Schedule, zone: ZoneInfo, after: datetime) -> Iterator[_S
     """The starts before any exception, rising strictly."""
     streams: list[Iterable[_Start]] = [sorted((instant(key, zone), key) for key in _dates(schedule))]
     for text in schedule.rules:
-        rule, clock = _on_its_clock(text, schedule, zone)
+        rule, clock = on_its_clock(text, schedule, zone)
         starts = _rising(rule.times(after.replace(tzinfo=None) + _lowest_offset(after, clock)), clock)
         streams.append(starts if clock is zone else ((start, wall_time(start, zone)) for start, _ in starts))
     for start, same in groupby(heapq.merge(*streams), key=itemgetter(0)):
@@ -115,15 +123,15 @@ def _dates(schedule: Schedule) -> tuple[datetime, ...]:
     return schedule.extra if schedule.rules else (schedule.start, *schedule.extra)
 
 
-def _on_its_clock(text: str, schedule: Schedule, zone: ZoneInfo) -> tuple[Rule, ZoneInfo]:
-    """Elapsed time is the wall clock of UTC."""
+def on_its_clock(text: str, schedule: Schedule, zone: ZoneInfo) -> tuple[Rule, ZoneInfo]:
+    """One of the schedule's rules, and the zone whose wall clock it counts: UTC for elapsed time."""
     rule = parsed(text, schedule.start)
     if not (schedule.elapsed and rule.can_elapse):
         return rule, zone
-    utc, fields = ZoneInfo("UTC"), parts(text)
+    utc = ZoneInfo("UTC")
     if rule.until:
-        fields["UNTIL"] = wall_time(instant(rule.until, zone), utc).isoformat()
-    return parsed(joined(fields), wall_time(instant(schedule.start, zone), utc)), utc
+        text = ending(text, wall_time(instant(rule.until, zone), utc))
+    return parsed(text, wall_time(instant(schedule.start, zone), utc)), utc
 
 
 def _lowest_offset(moment: datetime, zone: ZoneInfo) -> timedelta:

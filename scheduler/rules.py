@@ -9,6 +9,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta
 from functools import cached_property, lru_cache
 from itertools import islice, product, takewhile
+from math import gcd
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
@@ -23,7 +24,6 @@ MAX_COUNT = 100_000
 MAX_WALKED_COUNT = 5_000  # where the last occurrence is found only by walking to it
 MAX_POSITIONS = 12
 MAX_LENGTH = 1_000
-STAMP = "%Y%m%dT%H%M%S"
 WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 
 _MINUTE = timedelta(minutes=1)
@@ -69,6 +69,16 @@ def parts(rule: str) -> dict[str, str]:
 def joined(fields: Mapping[str, str]) -> str:
     """The inverse of `parts`."""
     return ";".join(f"{name}={value}" for name, value in {"FREQ": fields["FREQ"], **fields}.items())
+
+
+def stamp(moment: datetime) -> str:
+    return f"{moment.year:04}{moment:%m%dT%H%M%S}"
+
+
+def ending(rule: str, until: datetime) -> str:
+    """The rule with this end in place of its own."""
+    fields = {name: value for name, value in parts(rule).items() if name != "COUNT"}
+    return joined(fields | {"UNTIL": stamp(until)})
 
 
 class Rule:
@@ -152,6 +162,8 @@ class Rule:
 
     def _day_by_day(self, since: datetime) -> Iterator[datetime]:
         """dateutil picks the days only: it would try every minute of the days between them."""
+        if not self._minutes_by_phase:
+            return
         unit = _MINUTES[self.frequency]
         filters = {name.lower(): values for name, values in self.by.items() if name in _DATE_RANGES}
         weekdays = [day.weekday for day in self.weekdays] or range(7)
@@ -172,7 +184,10 @@ class Rule:
         for hour, minute in product(hours, minutes):
             periods[(hour * 60 + minute) // unit].append(hour * 60 + minute)
         positions = set(self.by.get("BYSETPOS", ()))
+        first = (self.start - _midnight(self.start)) // (unit * _MINUTE)
         for number, times in periods.items():
+            if (number - first) % gcd(self.interval, _DAY_MINUTES // unit):
+                continue  # INTERVAL steps over this one on every day
             for index, minute in enumerate(times):
                 if not positions or positions & {index + 1, index - len(times)}:
                     phases[number % self.interval].append(minute)
@@ -212,8 +227,7 @@ def checked(rule: str, start: datetime, zone: ZoneInfo) -> str:
     if next(candidate.times(start), datetime.max) > until:
         raise BadRule("never", "the rule ends before its first occurrence")
     if until < (candidate.end or HORIZON):  # COUNT and UNTIL may not stand together: the earlier stays
-        fields.pop("COUNT", None)
-        fields["UNTIL"] = f"{until:{STAMP}}".zfill(15)
+        return ending(joined(fields), until)
     return joined(fields)
 
 
@@ -261,5 +275,4 @@ def _occurs_within_decades(fields: Mapping[str, str], start: datetime) -> bool:
     years = range(HORIZON.year - 29, 0, -1)  # dates and weekdays repeat every 28 years
     twin = next(year for year in years if monthrange(year, 2) == monthrange(start.year, 2))
     moved = start.replace(year=twin)
-    endless = joined({name: value for name, value in fields.items() if name != "COUNT"})
-    return any(Rule(endless, moved).times(moved))
+    return any(Rule(ending(joined(fields), HORIZON), moved).times(moved))

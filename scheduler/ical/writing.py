@@ -1,0 +1,181 @@
+"""Events as a calendar file, in the forms that Google, Apple and Outlook accept."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from itertools import chain, islice
+from zoneinfo import ZoneInfo
+
+from icalendar import Parameters, vDuration
+
+from scheduler.ical.events import ALL_DAY_LEAD, Event
+from scheduler.ical.syntax import folded, text_line
+from scheduler.ical.zones import UTC_ZONE, definition
+from scheduler.recurrence import (
+    Instance,
+    instances,
+    instant,
+    is_planned,
+    occurrence,
+    on_its_clock,
+    wall_time,
+    zone_of,
+)
+from scheduler.rules import ending, joined, parts, stamp
+from scheduler.schedule import Change, Schedule
+
+_HEADER = ("BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//Terminbot//Terminbot//EN", "CALSCALE:GREGORIAN")
+_ZONE_YEARS_AHEAD = 20
+_OVERLAPS_SOUGHT = 1_000  # how many of a rule's occurrences are compared with the rules before it
+
+
+def write_calendar(events: Iterable[Event], chat_zone: ZoneInfo, now: datetime) -> bytes:
+    """A schedule that follows the chat is written in the chat's zone."""
+    body = bytearray()
+    first_years: dict[ZoneInfo, int] = {}
+    for event in events:
+        zone = zone_of(event.schedule, chat_zone)
+        body += b"".join(map(folded, _Writer(event, zone, now).lines()))
+        if not event.schedule.all_day and zone.key != "UTC":
+            first_years[zone] = min(first_years.get(zone, now.year), event.schedule.start.year)
+    zones = (
+        definition(zone, max(year - 1, 1900), now.year + _ZONE_YEARS_AHEAD)
+        for zone, year in first_years.items()
+    )
+    return b"".join([*map(folded, chain(_HEADER, *zones)), body, folded("END:VCALENDAR")])
+
+
+@dataclass
+class _Part:
+    """What fits under one UID: at most one rule, whose first occurrence is the start."""
+
+    first: datetime  # this and the dates below are on the wall clock of `clock`
+    clock: ZoneInfo
+    rule: str | None = None
+    added: set[datetime] = field(default_factory=set)
+    excluded: set[datetime] = field(default_factory=set)
+    changed: dict[datetime, Instance] = field(default_factory=dict)
+
+    def ruled(self, after: datetime | None = None) -> Iterator[datetime]:
+        plan = Schedule(start=self.first, rules=(self.rule,) if self.rule else ())
+        return (found.start for found in instances(plan, self.clock, after))
+
+    def rules_in(self, moment: datetime) -> bool:
+        return next(self.ruled(moment - timedelta.resolution), None) == moment
+
+    def key(self, local: datetime, zone: ZoneInfo) -> datetime:
+        return local if self.clock is zone else wall_time(instant(local, zone), self.clock)
+
+
+class _Writer:
+    def __init__(self, event: Event, zone: ZoneInfo, now: datetime) -> None:
+        self.event, self.schedule, self.zone, self.now = event, event.schedule, zone, now
+
+    def lines(self) -> Iterator[str]:
+        if not self.schedule.repeats:
+            for only in instances(self.schedule, self.zone):
+                yield from self._component(self.event.uid, only, self.zone)
+            return
+        for number, part in enumerate(self._parts(), start=1):
+            uid = self.event.uid if number == 1 else f"{self.event.uid}/rule-{number}"
+            usual = self.schedule.model_copy(update={"zone": part.clock.key})
+            repeats = [f"RRULE:{self._rule(part.rule, part.clock)}"] if part.rule else []
+            repeats += [self._time("RDATE", key, part.clock) for key in sorted(part.added)]
+            repeats += [self._time("EXDATE", key, part.clock) for key in sorted(part.excluded)]
+            first = occurrence(usual, part.clock, part.first, None)
+            yield from self._component(uid, first, part.clock, repeats)
+            for key, found in sorted(part.changed.items()):
+                original = self._time("RECURRENCE-ID", key, part.clock)
+                yield from self._component(uid, found, part.clock, [original])
+
+    def _parts(self) -> list[_Part]:
+        """A pause hides all that starts before its end, so the rules begin anew there."""
+        schedule, zone = self.schedule, self.zone
+        resumes = schedule.paused_until or datetime.min
+        found = [part for text in schedule.rules if (part := self._rule_part(text))]
+        changed = {key: one for key in schedule.exceptions if (one := self._changed(key))}
+        listed = schedule.extra if schedule.rules else (schedule.start, *schedule.extra)
+        dates = {key for key in listed if key >= resumes and key not in schedule.exceptions} | set(changed)
+        if not found and dates:
+            found = [_Part(min(dates), zone)]
+        for number, part in enumerate(found[1:], start=1):
+            for start in islice(part.ruled(), _OVERLAPS_SOUGHT):
+                if any(earlier.rules_in(start) for earlier in found[:number]):
+                    part.excluded.add(wall_time(start, part.clock))
+        for key in dates | set(schedule.exceptions):
+            owners = [part for part in found if part.rules_in(instant(key, zone))]
+            if key in dates and not owners:
+                owners = found[:1]
+                found[0].added.add(found[0].key(key, zone))
+            if key in changed:
+                owners[0].changed[owners[0].key(key, zone)] = changed[key]
+            for part in owners[key in dates :]:
+                part.excluded.add(part.key(key, zone))
+        return found
+
+    def _rule_part(self, text: str) -> _Part | None:
+        rule, clock = on_its_clock(text, self.schedule, self.zone)
+        paused = self.schedule.paused_until
+        first = next(rule.times(wall_time(instant(paused, self.zone), clock) if paused else rule.start), None)
+        if first is None:
+            return None
+        return _Part(first, clock, ending(text, rule.end) if rule.end and (paused or rule.until) else text)
+
+    def _changed(self, key: datetime) -> Instance | None:
+        """The changed occurrence, if it takes place."""
+        change = self.schedule.exceptions[key]
+        paused = (change.start or key) < (self.schedule.paused_until or datetime.min)
+        if change.skipped or paused or not is_planned(self.schedule, self.zone, key):
+            return None
+        return occurrence(self.schedule, self.zone, key, change)
+
+    def _rule(self, text: str, clock: ZoneInfo) -> str:
+        fields = parts(text)
+        if until := fields.get("UNTIL"):
+            in_utc = stamp(instant(datetime.fromisoformat(until), clock)) + "Z"
+            fields["UNTIL"] = until[:8] if self.schedule.all_day else in_utc
+        return joined(fields)
+
+    def _time(self, name: str, local: datetime, clock: ZoneInfo) -> str:
+        if self.schedule.all_day:
+            return f"{name};VALUE=DATE:{stamp(local)[:8]}"
+        return f"{name}:{stamp(local)}Z" if clock.key == "UTC" else f"{name};TZID={clock.key}:{stamp(local)}"
+
+    def _instant(self, name: str, moment: datetime, clock: ZoneInfo) -> str:
+        if moment.astimezone(clock).fold:  # the wall time would name the first of the two
+            clock = UTC_ZONE
+        return self._time(name, wall_time(moment, clock), clock)
+
+    def _component(
+        self, uid: str, found: Instance, clock: ZoneInfo, repeats: Iterable[str] = ()
+    ) -> Iterator[str]:
+        event, change = self.event, found.change or Change()
+        title = event.title if change.title is None else change.title
+        location = event.location if change.location is None else change.location
+        yield from ("BEGIN:VEVENT", text_line("UID", uid), f"DTSTAMP:{stamp(wall_time(self.now, UTC_ZONE))}Z")
+        if repeats and not found.change:  # as planned even in a gap, since the rule takes its time from here
+            yield self._time("DTSTART", found.key, clock)
+        else:
+            yield self._instant("DTSTART", found.start, clock)
+        if found.end > found.start:
+            yield self._instant("DTEND", found.end, clock)
+        yield from repeats
+        for name, text in (("SUMMARY", title), ("LOCATION", location), ("DESCRIPTION", event.notes)):
+            if text:
+                yield text_line(name, text)
+        yield from map(_attendee, event.participants)
+        if event.cancelled:
+            yield "STATUS:CANCELLED"
+        for lead in event.alarms:
+            offset = vDuration(timedelta(minutes=ALL_DAY_LEAD * self.schedule.all_day - lead))
+            yield from ("BEGIN:VALARM", "ACTION:DISPLAY", text_line("DESCRIPTION", title or "Terminbot"))
+            yield f"TRIGGER:{offset.to_ical().decode()}"  # type: ignore[no-untyped-call]
+            yield "END:VALARM"
+        yield "END:VEVENT"
+
+
+def _attendee(name: str) -> str:
+    address = f"mailto:{name}" if re.fullmatch(r"[\w.+-]+@[\w.-]+", name) else "invalid:nomail"
+    one_line = "".join(letter if letter.isprintable() and letter != "\\" else " " for letter in name)
+    return f"ATTENDEE;{Parameters(CN=one_line).to_ical().decode()}:{address}"
