@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from sys import intern
 from typing import NamedTuple
 
 from icalendar import Parameters
@@ -19,7 +20,7 @@ _FOLD = re.compile(rb"[\r\n](?<![\r\n]{2})[\r\n]*+[ \t]")
 _LINE = re.compile(r'(?<![^\r\n])([\w-]++)((?:;(?:[^":\r\n]++|"[^"\r\n]*+")*+)?):([^\r\n]*)')
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _ESCAPES = str.maketrans({"\\": "\\\\", ";": r"\;", ",": r"\,", "\n": r"\n"})
-_MOST_COMPONENTS = 500_000
+_MOST_LINES = 2_000_000  # bounds the memory that a file can take
 
 
 class Property(NamedTuple):
@@ -60,14 +61,13 @@ def calendars(data: bytes) -> list[Component]:
     """A file's VCALENDARs. Raises BadCalendar."""
     root = Component("")
     nest = [root]
-    begun = 0
-    for name, parameters, value in _lines(data):
+    for number, (name, parameters, value) in enumerate(_lines(data)):
+        if number == _MOST_LINES:
+            raise BadCalendar("too_many", f"the file has more than {_MOST_LINES} lines")
         if name == "BEGIN":
             component = Component(value.strip().upper())
             nest[-1].children.append(component)
             nest.append(component)
-            if (begun := begun + 1) > _MOST_COMPONENTS:
-                raise BadCalendar("too_many", f"the file has more than {_MOST_COMPONENTS} parts")
         elif name == "END":
             if len(nest) == 1 or nest.pop().name != value.strip().upper():
                 raise BadCalendar("broken", f"END:{value[:40]} does not close what was begun")
@@ -85,7 +85,7 @@ def _lines(data: bytes) -> Iterator[tuple[str, str, str]]:
         text = _FOLD.sub(b"", data).decode("utf-8-sig")  # some programs fold in the middle of a character
     except UnicodeDecodeError:
         raise BadCalendar("broken", "the file is not valid UTF-8") from None
-    return ((line[1].upper(), line[2], line[3]) for line in _LINE.finditer(text))
+    return ((intern(line[1].upper()), intern(line[2]), line[3]) for line in _LINE.finditer(text))
 
 
 @lru_cache(maxsize=1024)
