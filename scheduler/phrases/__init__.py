@@ -1,0 +1,23 @@
+"""People's words for times and repeats, in German and English.
+
+`grammars/` turns words into a `Meaning`, and `resolve` turns that into a `Reading`. Throughout, `now`
+is the aware moment at which the words were written, and `locale` is "de", "en-US" or "en-GB".
+"""
+
+from scheduler.phrases.reader import read, read_duration, read_parts
+from scheduler.phrases.reading import Reading, Unreadable
+from scheduler.phrases.requests import Request, asks_for_write, plain_request, split_request
+from scheduler.phrases.search import mentions
+
+__all__ = [
+    "Reading",
+    "Request",
+    "Unreadable",
+    "asks_for_write",
+    "mentions",
+    "plain_request",
+    "read",
+    "read_duration",
+    "read_parts",
+    "split_request",
+]

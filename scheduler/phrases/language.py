@@ -1,0 +1,124 @@
+"""A language's grammar, and a text as that language sees it."""
+
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+
+from scheduler.phrases.meaning import Features, Meaning, unite
+from scheduler.phrases.notation import Grammar
+from scheduler.phrases.patterns import NUMBER, Input, Match, Pattern, Words
+from scheduler.phrases.tokens import Gap, Token
+
+_GRAMMARS = files("scheduler.phrases") / "grammars"
+_ALLOWANCE = 25_000  # steps of matching for one text; a long phrase takes about 2,000
+_FOREIGN_CUSTOM = 2  # the cost of a reading that belongs to another locale
+_SHORTEST_STEM = 3
+_LONGEST_COMPOUND = 30
+
+
+class Language:
+    def __init__(self, code: str) -> None:
+        common, own = ((_GRAMMARS / f"{name}.grammar").read_text("utf-8") for name in ("common", code))
+        grammar = Grammar("\n".join([common, own, _city_rule()]))
+        self.rules = grammar.rules
+        self.counts_to_24 = grammar.settings["clock"] == ["24"]
+        self.first_waking_hour = int(grammar.settings["first_waking_hour"][0])
+        self.time_words = _words(self.rules["piece"]) | {NUMBER}
+        self.lone_words = {NUMBER} | {word for word in self.time_words if self._is_piece(word)}
+        self.known_words = _words(*self.rules.values())
+        self._stems = _words(self.rules["stem"])
+
+    def split_compounds(self, tokens: list[Token]) -> Iterator[Token]:
+        """ "Freitagabend" is "Freitag" and "abend"."""
+        for token in tokens:
+            whole = token.text in self.known_words or len(token.text) > _LONGEST_COMPOUND
+            if whole or not (stems := self._split(token.text)):
+                yield token
+            else:
+                yield token._replace(text=stems[0])
+                yield from (token._replace(text=stem, gap=Gap.NONE) for stem in stems[1:])
+
+    def _is_piece(self, word: str) -> bool:
+        alone = Input([Token(word, 0, 0, Gap.PAUSE, capital=True)], _ALLOWANCE)
+        return bool(self.rules["piece"].match(alone, 0))
+
+    def _split(self, word: str) -> list[str]:
+        if word in self._stems:
+            return [word]
+        for cut in range(len(word) - _SHORTEST_STEM, _SHORTEST_STEM - 1, -1):
+            if word[:cut] in self._stems and (rest := self._split(word[cut:])):
+                return [word[:cut], *rest]
+        return []
+
+
+class Text(Input):
+    def __init__(self, tokens: list[Token], language: Language, locale: str) -> None:
+        super().__init__(list(language.split_compounds(tokens)), _ALLOWANCE)
+        self.language = language
+        self.locale = locale
+        self.size = len(self.tokens) - 1
+
+    def end_of(self, rule: str, at: int) -> int:
+        """Where the rule's longest match at this position ends, or 0."""
+        return max((end for end, _ in self.language.rules[rule].match(self, at)), default=0)
+
+    def find(self, rule: str) -> Iterator[tuple[int, int]]:
+        """The start and end of the rule's longest match at each position."""
+        openers = self.language.rules[rule].index()[0]
+        for at, key in enumerate(self.keys):
+            if key in openers and (end := self.end_of(rule, at)):
+                yield at, end
+
+    def phrases(self, at: int) -> list[tuple[int, Meaning]]:
+        """Each run of pieces from this position that agree with each other: longest first, then likeliest."""
+        piece = self.language.rules["piece"]
+        found: list[Match] = []
+        runs: list[Match] = [(at, {})]
+        while runs:
+            self.spend(4 * len(runs))
+            runs = [
+                (end, united | {"cost": united.get("cost", 0) + 1})
+                for middle, first in runs
+                for end, second in piece.match(self, middle)
+                if not second.items() <= first.items()
+                and (united := unite(first, second, extend_lists=False)) is not None
+            ]
+            found += runs
+        found.sort(key=lambda match: (-match[0], self._cost(match[1])))
+        return [(end, Meaning(**features)) for end, features in found]
+
+    def _cost(self, features: Features) -> int:
+        foreign = features.get("only", self.locale) != self.locale or features.get("unless") == self.locale
+        return int(features["cost"]) + _FOREIGN_CUSTOM * foreign
+
+
+def languages(locale: str) -> Iterator[Language]:
+    """All of them, the locale's own first. Each is loaded when it is first reached."""
+    for code in sorted(_codes(), key=lambda code: code != locale.partition("-")[0]):
+        yield _language(code)
+
+
+@cache
+def _language(code: str) -> Language:
+    return Language(code)
+
+
+@cache
+def _codes() -> list[str]:
+    return sorted({file.name.removesuffix(".grammar") for file in _GRAMMARS.iterdir()} - {"common"})
+
+
+def _city_rule() -> str:
+    areas = ("Africa/", "America/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Pacific/")
+    zones = [zone for zone in (files("tzdata") / "zones").read_text().split() if zone.startswith(areas)]
+    cities = {zone.rpartition("/")[2].replace("_", " "): zone for zone in reversed(zones) if "-" not in zone}
+    return "listed_city = " + " | ".join(f"{city} {{zone={zone}}}" for city, zone in cities.items())
+
+
+def _words(*patterns: Pattern) -> set[str]:
+    seen, waiting = set(patterns), list(patterns)
+    while waiting:
+        new = set(waiting.pop().children()) - seen
+        seen |= new
+        waiting += new
+    return {word for pattern in seen if isinstance(pattern, Words) for word in pattern.meanings}

@@ -1,0 +1,113 @@
+"""Reads a phrase that is nothing but a time: all of it, or not at all."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import product
+
+from scheduler.phrases.days import SECONDS
+from scheduler.phrases.language import Language, Text, languages
+from scheduler.phrases.meaning import DAY_FIELDS, RANKING, Features, Meaning, unite
+from scheduler.phrases.patterns import TooInvolved
+from scheduler.phrases.reading import Reading, Unreadable
+from scheduler.phrases.resolve import first_reading
+from scheduler.phrases.tokens import tokenize
+
+_LONGEST_PHRASE = 300
+_ISO_TIME = re.compile(r"\d\d:\d\d")
+_WRAPPING = " \n\"'„“”«»*`!?"
+_MEANINGS_PER_PART = 4
+_START_FIELDS = DAY_FIELDS | {"which", "workday", "plus_days", "plus_weeks"}
+
+
+def read(text: str, now: datetime, locale: str) -> Reading:
+    """A time in the past is returned as it was read."""
+    refusal = Unreadable()
+    for language, meanings in _meanings(text, locale):
+        try:
+            return first_reading(meanings, now, language)[1]
+        except Unreadable as error:
+            refusal = error
+            if error.reason != "unknown":
+                break
+    raise refusal
+
+
+def read_parts(day: str | None, time: str | None, repeat: str | None, now: datetime, locale: str) -> Reading:
+    """Reads each part on its own, then all together. With a repeat, the day is where it starts."""
+    day, time, repeat = ((part or "").strip() for part in (day, time, repeat))
+    if _ISO_TIME.fullmatch(time):
+        time += ":00"  # seconds put it on the 24-hour clock
+    language, parts = next(languages(locale)), []
+    for text in (repeat, day, time):
+        meanings = [Meaning()]
+        if text:
+            spoken, meanings = next(_meanings(text, locale), (language, []))
+            if any(meaning.clocks for meaning in meanings[:1]):
+                language = spoken
+        parts.append(meanings[:_MEANINGS_PER_PART])
+    parts[2].sort(key=lambda meaning: not meaning.clocks)  # as a time, "10.10" is no date
+    combined = (_combine(*each) for each in product(*parts))
+    return first_reading((meaning for meaning in combined if meaning is not None), now, language)[1]
+
+
+def read_duration(text: str, locale: str) -> timedelta:
+    tokens = tokenize(text[: _LONGEST_PHRASE + 1])
+    for language in languages(locale):
+        words = Text(tokens, language, locale)
+        try:
+            matches = language.rules["whole_duration"].match(words, 0)
+        except TooInvolved:
+            break
+        for end, features in matches:
+            lengths = Meaning(**features).lasting
+            if end == words.size and all(item.unit in SECONDS for item in lengths):
+                return timedelta(
+                    seconds=round(sum(item.amount * SECONDS[item.unit or ""] for item in lengths))
+                )
+    raise Unreadable
+
+
+def _meanings(text: str, locale: str) -> Iterator[tuple[Language, list[Meaning]]]:
+    if len(text) > _LONGEST_PHRASE:
+        return
+    tokens = tokenize(text.strip(_WRAPPING))
+    for language in languages(locale):
+        words = Text(tokens, language, locale)
+        try:
+            phrases = words.phrases(0)
+            meanings = [
+                meaning for end, meaning in phrases if max(end, words.end_of("full_stop", end)) == words.size
+            ]
+        except TooInvolved:
+            return
+        if meanings:
+            yield language, meanings
+
+
+def _combine(repeat: Meaning, day: Meaning, time: Meaning) -> Meaning | None:
+    rule, dated, timed = (_said(meaning) for meaning in (repeat, day, time))
+    if time.clocks:
+        if day.clocks and day.clocks[0].hour not in (0, time.clocks[0].hour):
+            return None
+        dated.pop("clocks", None)
+    timed = {name: value for name, value in timed.items() if dated.get(name) != value}
+    if (once := unite(dated, timed, extend_lists=False)) is None:
+        return None
+    if rule and not day.every:
+        start = {name: once.pop(name) for name in _START_FIELDS & once.keys()}
+        if start:
+            rule.setdefault("since", start.get("since") or Meaning(**start))
+        if rule.get("clocks"):
+            once.pop("clocks", None)  # the time is only the first of the repeat's own
+        if "every" not in rule and repeat.weekdays:
+            rule["every"] = "week"
+        elif "every" not in rule and len(repeat.clocks) > 1:
+            rule["every"] = "day"
+    rule = {name: value for name, value in rule.items() if once.get(name) != value}
+    united = unite(rule, once, extend_lists=False)
+    return None if united is None or (repeat != Meaning() and "every" not in united) else Meaning(**united)
+
+
+def _said(meaning: Meaning) -> Features:
+    return {name: value for name, value in meaning.features().items() if name not in RANKING}

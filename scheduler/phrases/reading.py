@@ -1,0 +1,28 @@
+"""What comes of reading a phrase: a moment, or the reason why there is none."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+Reason = Literal["unknown", "no_such_date", "weekday_mismatch", "bad_repeat"]
+Doubt = Literal["half_of_day", "after_midnight", "which_week"]
+
+
+class Unreadable(ValueError):
+    def __init__(self, reason: Reason = "unknown") -> None:
+        super().__init__(reason)
+        self.reason: Reason = reason
+
+
+@dataclass(frozen=True)
+class Reading:
+    start: datetime  # aware; midnight without a time; of a repeat, the first occurrence
+    has_time: bool
+    has_day: bool  # False: only a clock time was given, and this is its next occurrence
+    relative: bool = False  # counted from now, so right in any zone
+    zone: str | None = None  # IANA name, if the phrase named one
+    end: datetime | None = None  # of a range of days, midnight of the last one
+    rules: tuple[str, ...] = ()  # RRULE values; DTSTART is the naive `start`, UNTIL is naive too
+    elapsed: bool = False  # the rules count elapsed time and ignore clock changes
+    other: "Reading | None" = None  # the second reading, where there are two
+    doubt: Doubt | None = None

@@ -1,0 +1,51 @@
+"""From what a phrase says to the moment that it means."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
+
+from scheduler.phrases.clock import named_zone
+from scheduler.phrases.language import Language
+from scheduler.phrases.meaning import Loose, Meaning
+from scheduler.phrases.once import read_once
+from scheduler.phrases.reading import Reading, Unreadable
+from scheduler.phrases.repeats import is_repeat, read_repeat
+
+
+def resolve(meaning: Meaning, now: datetime, language: Language) -> Reading:
+    zone = named_zone(meaning)
+    repeats = is_repeat(meaning)
+    if zone and not meaning.zone and repeats:
+        raise Unreadable  # an offset says nothing about the other half of the year
+    try:
+        reading = (read_repeat if repeats else read_once)(
+            meaning, now.astimezone(zone or now.tzinfo), language
+        )
+        return _in_zone(reading, meaning.zone, now) if zone else reading
+    except Unreadable:
+        raise
+    except (OverflowError, ValueError, StopIteration) as error:  # beyond the calendar's last year
+        raise Unreadable("no_such_date") from error
+
+
+def first_reading(meanings: Iterable[Meaning], now: datetime, language: Language) -> tuple[Meaning, Reading]:
+    """The likeliest meaning that makes sense. A date that is plainly meant and impossible ends the search."""
+    refusal = Unreadable()
+    for meaning in meanings:
+        try:
+            return meaning, resolve(meaning, now, language)
+        except Unreadable as error:
+            if refusal.reason == "unknown":
+                refusal = error
+            if error.reason != "unknown" and meaning.loose < Loose.BOUNDARY:
+                break
+    raise refusal
+
+
+def _in_zone(reading: Reading, name: str | None, now: datetime) -> Reading:
+    """A bare offset fixes the instant, which is then shown in the chat's zone."""
+    other = reading.other and _in_zone(reading.other, name, now)
+    if name:
+        return replace(reading, zone=name, other=other)
+    end = reading.end and reading.end.astimezone(now.tzinfo)
+    return replace(reading, start=reading.start.astimezone(now.tzinfo), end=end, other=other)

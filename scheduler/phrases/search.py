@@ -1,0 +1,130 @@
+"""Finds the time phrases in the middle of other words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import groupby
+
+from scheduler.phrases.language import Text, languages
+from scheduler.phrases.meaning import Loose, Meaning
+from scheduler.phrases.patterns import TooInvolved
+from scheduler.phrases.reading import Reading, Unreadable
+from scheduler.phrases.resolve import first_reading
+from scheduler.phrases.tokens import Gap, tokenize
+
+
+@dataclass(frozen=True)
+class Mention:
+    start: int  # in tokens
+    end: int
+    meaning: Meaning
+    reading: Reading | None = None  # None for a mere limit, such as "until June", and for a refusal
+    refusal: Unreadable | None = None
+
+
+def mentions(text: str, now: datetime, locale: str) -> list[Reading]:
+    """Every time phrase in the text, in order. In a flood of times and numbers, only the first dozens."""
+    tokens = tokenize(text)
+    found: list[tuple[int, int, Reading]] = []
+    for language in languages(locale):
+        words = Text(tokens, language, locale)
+        try:
+            for mention in find_times(words, now):
+                if mention.reading:
+                    found.append((*extent(words, mention), mention.reading))
+        except TooInvolved:
+            continue
+    readings, taken = [], 0
+    for start, end, reading in sorted(found, key=lambda each: (each[0], -each[1])):
+        if start >= taken:
+            readings.append(reading)
+            taken = end
+    return readings
+
+
+def extent(text: Text, mention: Mention) -> tuple[int, int]:
+    """Where it stands, in characters."""
+    return text.tokens[mention.start].start, text.tokens[mention.end - 1].end
+
+
+def find_times(text: Text, now: datetime, first: int = 0) -> Iterator[Mention]:
+    """From left to right, each as long as it can be. The words of a request begin at `first`."""
+    openers = text.language.rules["piece"].index()[0]
+    at = 0
+    while at < text.size:
+        mention = None
+        if text.keys[at] in openers and _may_begin(text, at, first):
+            mention = _mention_at(text, at, now, first)
+        if mention:
+            yield mention
+        at = mention.end if mention else at + 1
+
+
+def _may_begin(text: Text, at: int, first: int) -> bool:
+    if text.keys[at + 1] not in text.language.time_words and text.keys[at] not in text.language.lone_words:
+        return False
+    if at in (0, first) or text.tokens[at].gap == Gap.PAUSE:
+        return True
+    if text.tokens[at].gap == Gap.NONE:  # only a quotation mark or the like may cling to it
+        before = text.tokens[at - 1]
+        clings = before.gap == Gap.NONE and text.tokens[at - 2].is_number == text.tokens[at].is_number
+        if not before.is_sign or clings:
+            return False
+    return text.end_of("namer", at - 1) != at
+
+
+def _mention_at(text: Text, at: int, now: datetime, first: int) -> Mention | None:
+    limit_end = text.end_of("limit", at)
+    for end, group in groupby(text.phrases(at), key=lambda phrase: phrase[0]):
+        if not _may_end(text, end):
+            continue
+        meanings = [meaning for _, meaning in group if _stands_out(text, at, end, meaning, first)]
+        if not meanings or (limit_end and end > limit_end and not any(each.every for each in meanings)):
+            continue
+        try:
+            text.spend(40 * len(meanings))
+            return Mention(at, end, *first_reading(meanings, now, text.language))
+        except Unreadable as error:
+            if error.reason != "unknown":
+                return Mention(at, end, meanings[0], refusal=error)
+            if end == limit_end:
+                return Mention(at, end, meanings[0])
+    return None
+
+
+def _may_end(text: Text, end: int) -> bool:
+    """Not inside "Montags-Meeting" or "10:30:99", nor before the "euros" of "at 5 euros"."""
+    token = text.tokens[end]
+    if text.tokens[end - 1].is_number and token.gap != Gap.PAUSE and text.end_of("counted", end):
+        return False
+    if token.gap != Gap.NONE:
+        return True
+    if not token.is_sign:
+        return text.tokens[end - 1].is_sign
+    following = text.tokens[end + 1]
+    return following.gap != Gap.NONE or following.is_sign or token.text not in "-:./,'"
+
+
+def _stands_out(text: Text, start: int, end: int, meaning: Meaning, first: int) -> bool:
+    if meaning.loose in (Loose.NOTHING, Loose.WHOLE):
+        return meaning.loose == Loose.NOTHING
+    opens = start in (0, first)
+    closes = _is_boundary(text, end)
+    kinds = (meaning.clocks or meaning.part, meaning.weekdays, meaning.day, meaning.every, meaning.days_ahead)
+    company = sum(kind not in (None, ()) for kind in kinds) + bool(meaning.month and meaning.year) > 1
+    if meaning.loose == Loose.COMPANY:
+        return company or (opens and (closes or not meaning.day)) or (closes and bool(meaning.every))
+    if meaning.later and not company:  # "20 min", with no "in"
+        return opens
+    begins_with_number = text.end_of("count", start) > 0
+    ends_with_number = text.end_of("count", end - 1) > 0
+    clear_before = opens or not begins_with_number or text.tokens[start].gap == Gap.PAUSE
+    clear_after = closes or not ends_with_number
+    return clear_before and clear_after and (company or opens or not begins_with_number)
+
+
+def _is_boundary(text: Text, at: int) -> bool:
+    token = text.tokens[at]
+    return (
+        token.gap == Gap.PAUSE or token.is_sign or bool(text.end_of("glue", at) or text.end_of("closer", at))
+    )

@@ -1,0 +1,84 @@
+"""What is left of a message when the trigger, the time and the glue are taken out."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+from scheduler.phrases.language import Text
+from scheduler.phrases.tokens import Gap
+
+_PUNCTUATION = frozenset(".:-!?,")
+_BRACKETS = (("(", ")"), ("[", "]"))
+
+
+class Wording:
+    def __init__(self, source: str, words: Text, dropped: Iterable[int]) -> None:
+        self._source = source
+        self._words = words
+        self.kept = list(range(words.size))
+        self.drop(dropped)
+
+    def drop(self, positions: Iterable[int]) -> None:
+        dropped = set(positions)
+        self.kept = [at for at in self.kept if at not in dropped]
+
+    def drop_all(self, rule: str) -> bool:
+        matches = list(self._words.find(rule))
+        self.drop(at for match in matches for at in range(*match))
+        return bool(matches)
+
+    def trim(self) -> None:
+        """Takes off the glue at the front, and the courtesies at both ends."""
+        while self._drop_first("polite") or self._drop_punctuation(0):
+            pass
+        while self._drop_first("inner_glue") or self._drop_punctuation(0):
+            pass
+        self._drop_first("glue")
+        while self._drop_closer() or self._drop_punctuation(-1):
+            pass
+
+    def is_only(self, rule: str) -> bool:
+        matched = {at for match in self._words.find(rule) for at in range(*match)}
+        spoken = [at for at in self.kept if not self._words.tokens[at].is_sign]
+        pointed = any(self._words.end_of("inner_glue", at) for at in matched)
+        return matched.issuperset(spoken) and (bool(spoken) or pointed)
+
+    def text(self) -> str:
+        if not self.kept:
+            return ""
+        tokens = self._words.tokens
+        cuts = [(before, at) for before, at in pairwise(self.kept) if at > before + 1]
+        firsts, lasts = [self.kept[0], *(at for _, at in cuts)], [*(at for at, _ in cuts), self.kept[-1]]
+        text = ""
+        for first, last in zip(firsts, lasts, strict=True):
+            clings = not text or tokens[first].text in _PUNCTUATION - {"-"}
+            text += ("" if clings else " ") + self._source[tokens[first].start : tokens[last].end]
+        for opening, closing in _BRACKETS:  # brackets are no tokens, so one at either end is cut off
+            missing = text.count(opening) - text.count(closing)
+            text = opening * (missing == -1) + text + closing * (missing == 1)
+        return text if "." in text[-4:-1] else text.removesuffix(".")
+
+    def _drop_first(self, rule: str) -> bool:
+        end = self._words.end_of(rule, self.kept[0]) if self.kept else 0
+        following = self._words.tokens[end]
+        if not end or (following.gap == Gap.NONE and following.text in "-'"):  # "To-do list"
+            return False
+        self.drop(range(end))
+        return True
+
+    def _drop_punctuation(self, index: int) -> bool:
+        if self.kept and self._words.tokens[self.kept[index]].text in _PUNCTUATION:
+            self.kept.pop(index)
+            return True
+        return False
+
+    def _drop_closer(self) -> bool:
+        """Emoji after "thanks" go with it. The thanks of "say thanks" are text."""
+        words = self._words
+        spoken = [at for at in self.kept[-12:] if not words.tokens[at].is_sign]
+        for at in spoken[-3:]:
+            follows_cut = at - 1 not in self.kept
+            set_off = follows_cut or words.tokens[at].gap == Gap.PAUSE or words.tokens[at - 1].is_sign
+            if words.end_of("closer", at) > spoken[-1] and (set_off or not words.end_of("says", at - 1)):
+                self.drop(range(at, words.size))
+                return True
+        return False
