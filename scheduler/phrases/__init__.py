@@ -4,9 +4,10 @@
 is the aware moment at which the words were written, and `locale` is "de", "en-US" or "en-GB".
 """
 
+from scheduler.phrases.intent import asks_for_write
 from scheduler.phrases.reader import read, read_duration, read_parts
 from scheduler.phrases.reading import Reading, Unreadable
-from scheduler.phrases.requests import Request, asks_for_write, plain_request, split_request
+from scheduler.phrases.requests import Request, plain_request, split_request
 from scheduler.phrases.search import mentions
 
 __all__ = [

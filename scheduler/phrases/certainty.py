@@ -9,10 +9,12 @@ from scheduler.phrases.language import Language, Text
 from scheduler.phrases.meaning import DAY_FIELDS, RANKING, Features, Meaning
 from scheduler.phrases.reading import Reading, Unreadable
 from scheduler.phrases.resolve import resolve
-from scheduler.phrases.search import Mention
+from scheduler.phrases.search import Mention, is_named
 from scheduler.phrases.tokens import Gap
 
 _SHORTEST_TYPO = 5
+_WAKING_HOURS = frozenset(str(hour) for hour in range(7, 24))
+_QUOTES = frozenset('"„“”«»')
 
 
 class Uncertain(Exception):
@@ -29,7 +31,7 @@ class Timing:
 def settle(text: Text, found: list[Mention], now: datetime, first: int) -> Timing:
     own = [mention for mention in found if not _belongs_to_text(text, mention, first)]
     used = [mention for mention in own if mention.reading or mention.refusal]
-    if any(mention.meaning.every for mention in used):
+    if any(mention.meaning.repeats for mention in used):
         limits = [mention for mention in own if mention not in used and not elapsed(mention.meaning.lasting)]
         if any(limit.meaning.times for limit in limits):
             raise Uncertain  # "do push-ups 10 times"
@@ -41,7 +43,7 @@ def settle(text: Text, found: list[Mention], now: datetime, first: int) -> Timin
             raise Uncertain
         return Timing([])
     meaning = _joined([mention.meaning for mention in used])
-    if not meaning.every and (len(meaning.clocks) > 1 or len(meaning.weekdays) == 2):
+    if not meaning.repeats and (len(meaning.clocks) > 1 or len(meaning.weekdays) == 2):
         raise Uncertain  # "on Monday and Friday": once each, or every week?
     try:
         reading = used[0].reading if len(used) == 1 else resolve(meaning, now, text.language)
@@ -50,7 +52,8 @@ def settle(text: Text, found: list[Mention], now: datetime, first: int) -> Timin
             raise Uncertain from error
         return Timing(used, refusal=error)
     assert reading
-    _check_the_rest(text, found, used, reading, first)
+    if _leaves_time_unread(text, found, used, reading):
+        raise Uncertain
     return Timing(used, reading)
 
 
@@ -63,16 +66,23 @@ def outside(text: Text, rule: str, found: list[Mention]) -> list[tuple[int, int]
 def _belongs_to_text(text: Text, mention: Mention, first: int) -> bool:
     """As in "book a table for Friday" and "the train from 8:15"."""
     at = mention.start
+    if _is_quoted(text, mention):
+        return True
     if at <= first or text.tokens[at].gap == Gap.PAUSE or not (mention.reading or mention.refusal):
         return False
     if text.end_of("owner", at):
-        return not (mention.meaning.end_clock or mention.meaning.end_day or mention.meaning.every)
+        return not (mention.meaning.end_clock or mention.meaning.end_day or mention.meaning.repeats)
     return text.end_of("owner", at - 1) == at
+
+
+def _is_quoted(text: Text, mention: Mention) -> bool:
+    before, after = text.keys[: mention.start], text.keys[mention.end :]
+    return sum(key in _QUOTES for key in before) % 2 == 1 and not _QUOTES.isdisjoint(after)
 
 
 def _joined(meanings: list[Meaning]) -> Meaning:
     """A day here and a time there make one; two days or two times compete."""
-    if sum(bool(meaning.names(DAY_FIELDS) or meaning.every) for meaning in meanings) > 1:
+    if sum(bool(meaning.names(DAY_FIELDS) or meaning.repeats) for meaning in meanings) > 1:
         raise Uncertain
     features: Features = {}
     for meaning in meanings:
@@ -83,23 +93,40 @@ def _joined(meanings: list[Meaning]) -> Meaning:
     return Meaning(**features)
 
 
-def _check_the_rest(
-    text: Text, found: list[Mention], used: list[Mention], reading: Reading, first: int
-) -> None:
+def _leaves_time_unread(text: Text, found: list[Mention], used: list[Mention], reading: Reading) -> bool:
     """Words that could not be read as a time may still be meant as one."""
-    if outside(text, "lead_time", found) or outside(text, "broken_time", found):
-        raise Uncertain
-    edges = {first} | {mention.end for mention in used}
-    for start, end in outside(text, "vague_time", found):
-        touches = start in edges or any(end == mention.start for mention in used)
-        settled = reading.has_time and start > used[-1].start
-        needs_day = not reading.has_day and not text.end_of("sequence_word", start)
-        if start >= first and (touches or needs_day or not settled):
-            raise Uncertain
+    last = used[-1]
+    edges = {mention.end for mention in used} | {mention.start - 1 for mention in used}
+    by_weekday = any(mention.meaning.weekdays for mention in used)
+    broken = [start for start, _ in outside(text, "broken_time", found)]
+    vague_times = [start for start, _ in outside(text, "vague_time", found)]
+    vague_days = [{start, end - 1} for start, end in outside(text, "vague_day", found)]
     covered = {at for mention in found for at in range(mention.start, mention.end)}
-    for at in {mention.start - 1 for mention in used} | edges if reading.has_day else range(text.size):
-        if at >= first and at not in covered and _is_mistyped_time(text.keys[at], text.language):
-            raise Uncertain
+    suspects = (edges if reading.has_day else set(range(text.size))) - covered
+    return (
+        any(not text.tokens[end - 1].capital for _, end in outside(text, "lead_time", found))
+        or any(not (reading.has_time and is_named(text, at)) for at in broken)
+        or any(not reading.has_time or at < last.start for at in vague_times)
+        or any(not reading.has_day or (by_weekday and ends & edges) for ends in vague_days)
+        or any(_is_mistyped_time(text.keys[at], text.language) for at in suspects)
+        or (not reading.has_time and any(_may_be_hour(text, mention.end) for mention in used))
+        or (not reading.relative and _is_unknown_zone(text, last))
+        or (len(used) > 1 and any(text.end_of("topic_glue", each.start - 1) for each in used if each.start))
+    )
+
+
+def _may_be_hour(text: Text, at: int) -> bool:
+    """ "Tomorrow 10 eggs" or "tomorrow 10 standup"?"""
+    token = text.tokens[at]
+    return token.gap == Gap.SPACE and token.text in _WAKING_HOURS and not text.end_of("counted", at + 1)
+
+
+def _is_unknown_zone(text: Text, mention: Mention) -> bool:
+    """As in "3pm Narnia time", unless those two words are all the text there is."""
+    place = text.tokens[mention.end]
+    if not place.capital or (mention.start == 0 and mention.end + 2 == text.size):
+        return False
+    return place.gap == Gap.SPACE and text.end_of("zone_word", mention.end + 1) > 0
 
 
 def _is_mistyped_time(word: str, language: Language) -> bool:

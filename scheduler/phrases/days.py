@@ -41,6 +41,10 @@ def possible_days(meaning: Meaning, today: date, *, today_is_open: bool = False)
     """
     if meaning.anchor:
         days = [_from_anchor(meaning, possible_days(meaning.anchor, today)[0])]
+    elif meaning.calendar_week and meaning.weekdays and meaning.day is None:
+        years = [meaning.year] if meaning.year else [today.year, today.year + 1]
+        weeks = (date.fromisocalendar(year, meaning.calendar_week, meaning.weekdays[0] + 1) for year in years)
+        days = [next(day for day in weeks if day >= today or meaning.year)]
     elif meaning.names(DATE_FIELDS) or meaning.days_ahead is not None:
         days = [_dated(meaning, today)]
     elif meaning.weekdays:

@@ -10,7 +10,7 @@ from scheduler.phrases.patterns import NUMBER, Input, Match, Pattern, Words
 from scheduler.phrases.tokens import Gap, Token
 
 _GRAMMARS = files("scheduler.phrases") / "grammars"
-_ALLOWANCE = 25_000  # steps of matching for one text; a long phrase takes about 2,000
+_ALLOWANCE = 10_000  # steps of matching for one text, which bounds the time that any text can take
 _FOREIGN_CUSTOM = 2  # the cost of a reading that belongs to another locale
 _SHORTEST_STEM = 3
 _LONGEST_COMPOUND = 30
@@ -68,6 +68,15 @@ class Text(Input):
         for at, key in enumerate(self.keys):
             if key in openers and (end := self.end_of(rule, at)):
                 yield at, end
+
+    def has(self, rule: str) -> bool:
+        return any(self.find(rule))
+
+    def past(self, rule: str, at: int) -> int:
+        """The position after any signs and any matches of the rule."""
+        while at < self.size and (end := self.end_of(rule, at) or (self.tokens[at].is_sign and at + 1)):
+            at = end
+        return at
 
     def phrases(self, at: int) -> list[tuple[int, Meaning]]:
         """Each run of pieces from this position that agree with each other: longest first, then likeliest."""

@@ -15,9 +15,10 @@ class Loose(IntEnum):
     """What a phrase needs before it counts as a time in the middle of other words."""
 
     NOTHING = 0
-    COMPANY = 1  # "sun", "weekly": more of a time beside it
-    BOUNDARY = 2  # "tomorrow 9": no word that the number could be counting
-    WHOLE = 3  # "night", "about 8": to be all that was said
+    NO_NOUN = 1  # "Sunday", "weekly": not to be describing the word after it
+    COMPANY = 2  # "sun", "Easter": more of a time beside it
+    BOUNDARY = 3  # "tomorrow 9": no word that the number could be counting
+    WHOLE = 4  # "night", "about 8": to be all that was said
 
 
 class Meaning(NamedTuple):
@@ -33,6 +34,7 @@ class Meaning(NamedTuple):
     workday: bool = False  # `nth` counts Monday to Friday
     days_ahead: int | None = None
     weeks_ahead: int | None = None
+    calendar_week: int | None = None
     months_ahead: int | None = None
     years_ahead: int | None = None
     easter: int | None = None  # days after Easter Sunday
@@ -53,6 +55,7 @@ class Meaning(NamedTuple):
     digital: bool = False  # written like 7:30
     part: Part | None = None
     overnight: bool = False  # "Friday night at 2" is on Saturday
+    same_time: bool = False  # as now
     zone: str | None = None
     east: int | None = None  # hours ahead of UTC
     west: int | None = None
@@ -70,6 +73,7 @@ class Meaning(NamedTuple):
     end_day: "Meaning | None" = None
     end_clock: "Meaning | None" = None
     every: Unit | None = None
+    recurring: bool = False  # "on Mondays", which does not say how often on a Monday
     interval: float = 1
     stride: int = 1  # a quarter is three months
     more_days: tuple[int, ...] = ()  # "the 1st and 15th"
@@ -84,6 +88,10 @@ class Meaning(NamedTuple):
     only: str | None = None  # the locale whose custom this is
     unless: str | None = None
 
+    @property
+    def repeats(self) -> bool:
+        return bool(self.every or self.recurring)
+
     def names(self, fields: frozenset[str]) -> bool:
         return any(getattr(self, field) != self._field_defaults[field] for field in fields)
 
@@ -94,7 +102,16 @@ class Meaning(NamedTuple):
 DATE_FIELDS = frozenset(
     {"year", "short_year", "month", "day", "nth", "easter", "advent", "months_ahead", "years_ahead"}
 )
-DAY_FIELDS = DATE_FIELDS | {"weekdays", "days_ahead", "weeks_ahead", "anchor", "later", "earlier", "since"}
+DAY_FIELDS = DATE_FIELDS | {
+    "weekdays",
+    "days_ahead",
+    "weeks_ahead",
+    "calendar_week",
+    "anchor",
+    "later",
+    "earlier",
+    "since",
+}
 
 LISTS = frozenset(name for name, default in Meaning._field_defaults.items() if default == ())
 RANKING = ("cost", "loose", "only", "unless")

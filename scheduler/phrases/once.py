@@ -25,7 +25,9 @@ def read_once(meaning: Meaning, now: datetime, language: Language) -> Reading:
     if clocks:
         clock = _sharing_half(clocks[0], meaning.end_clock, language)
         starts, doubt = (
-            _timed_starts(day, clock, now, language) if day else _next_starts(clock, now, language)
+            _timed_starts(day, clock, now, language)
+            if day
+            else _next_starts(clock, now, language, soonest=not meaning.end_clock)
         )
     elif day and not meaning.end_clock:
         days, doubt = _days(day, now, today_is_open=False)
@@ -56,7 +58,7 @@ def end_of_time(meaning: Meaning, start: datetime, day: date, language: Language
 
 def _counted_from_now(meaning: Meaning, now: datetime) -> Reading:
     rest = meaning._replace(later=(), earlier=())
-    if meaning.clocks or meaning.part or meaning.end_day or meaning.end_clock:
+    if (meaning.clocks and not meaning.same_time) or meaning.part or meaning.end_day or meaning.end_clock:
         raise Unreadable
     if rest.names(DAY_FIELDS) and possible_days(rest, now.date())[0] != now.date():
         raise Unreadable
@@ -105,7 +107,9 @@ def _timed_starts(
     return ahead[:1] if is_plain(clock, language) else ahead, "half_of_day"
 
 
-def _next_starts(clock: Meaning, now: datetime, language: Language) -> tuple[list[datetime], Doubt]:
+def _next_starts(
+    clock: Meaning, now: datetime, language: Language, *, soonest: bool
+) -> tuple[list[datetime], Doubt]:
     offsets = possible_times(clock, language)
     starts = []
     for offset in offsets:
@@ -114,7 +118,7 @@ def _next_starts(clock: Meaning, now: datetime, language: Language) -> tuple[lis
     if is_plain(clock, language):
         return starts[:1], "half_of_day"
     both_are_waking_hours = offsets[0] < offsets[-1]
-    return sorted(starts) if both_are_waking_hours else starts, "half_of_day"
+    return sorted(starts) if soonest and both_are_waking_hours else starts, "half_of_day"
 
 
 def _sharing_half(clock: Meaning, end: Meaning | None, language: Language) -> Meaning:

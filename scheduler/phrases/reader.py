@@ -88,25 +88,39 @@ def _meanings(text: str, locale: str) -> Iterator[tuple[Language, list[Meaning]]
 def _combine(repeat: Meaning, day: Meaning, time: Meaning) -> Meaning | None:
     rule, dated, timed = (_said(meaning) for meaning in (repeat, day, time))
     if time.clocks:
-        if day.clocks and day.clocks[0].hour not in (0, time.clocks[0].hour):
+        if not (_agrees(day, time) or day.clocks[0].hour == 0) or not _agrees(repeat, time):
             return None
         dated.pop("clocks", None)
     timed = {name: value for name, value in timed.items() if dated.get(name) != value}
     if (once := unite(dated, timed, extend_lists=False)) is None:
         return None
-    if rule and not day.every:
+    if rule and not day.repeats:
         start = {name: once.pop(name) for name in _START_FIELDS & once.keys()}
         if start:
             rule.setdefault("since", start.get("since") or Meaning(**start))
-        if rule.get("clocks"):
-            once.pop("clocks", None)  # the time is only the first of the repeat's own
+        if repeat.clocks and "clocks" in once:  # of several times a day, `time` is only the first
+            del (once if len(repeat.clocks) > 1 else rule)["clocks"]
         if "every" not in rule and repeat.weekdays:
             rule["every"] = "week"
         elif "every" not in rule and len(repeat.clocks) > 1:
             rule["every"] = "day"
     rule = {name: value for name, value in rule.items() if once.get(name) != value}
     united = unite(rule, once, extend_lists=False)
-    return None if united is None or (repeat != Meaning() and "every" not in united) else Meaning(**united)
+    return (
+        None
+        if united is None or (repeat != Meaning() and not united.keys() & {"every", "recurring"})
+        else Meaning(**united)
+    )
+
+
+def _agrees(part: Meaning, time: Meaning) -> bool:
+    """Whether a clock time that was given twice can be the same one."""
+    hours = {_on_dial(clock) for clock in part.clocks}
+    return not hours or None in hours or any(_on_dial(clock) in hours for clock in time.clocks)
+
+
+def _on_dial(clock: Meaning) -> int | None:
+    return None if clock.hour is None else (clock.hour * 60 + clock.minute + clock.past - clock.to) % 720
 
 
 def _said(meaning: Meaning) -> Features:

@@ -20,12 +20,13 @@ _FREQUENCIES = {"day": "DAILY", "week": "WEEKLY", "month": "MONTHLY", "year": "Y
 _DEFAULT_TIME = 9 * HOUR
 _MINUTE = timedelta(minutes=1)
 _SECOND = timedelta(seconds=1)
+_OLDEST_START = 20  # in years
 _MOST = 1000  # for an interval or a count
 
 
 def is_repeat(meaning: Meaning) -> bool:
     several_times = len(meaning.clocks) > 1 and not meaning.names(DAY_FIELDS)
-    return bool(meaning.every) or len(meaning.weekdays) > 1 or meaning.through is not None or several_times
+    return meaning.repeats or len(meaning.weekdays) > 1 or meaning.through is not None or several_times
 
 
 def read_repeat(meaning: Meaning, now: datetime, language: Language) -> Reading:
@@ -73,8 +74,10 @@ def _with_start_set_apart(meaning: Meaning) -> Meaning:
         return meaning
     if meaning.since:
         raise Unreadable
-    if "weeks_ahead" in start:
-        start["weekdays"] = meaning.weekdays[:1] or (0,)
+    within_the_day = meaning.every in ("second", "minute", "hour")
+    is_period = not start.keys() & {"day", "nth", "days_ahead", "later", "anchor"}
+    if (within_the_day or is_period) and not meaning.end_day:  # "hourly tomorrow", "every day next week"
+        meaning = meaning._replace(end_day=Meaning(**start))
     cleared = {name: Meaning._field_defaults[name] for name in DAY_FIELDS - in_rule}
     return meaning._replace(**cleared, since=Meaning(**start))
 
@@ -90,7 +93,7 @@ def _rising_times(clocks: list[Meaning], language: Language) -> list[timedelta]:
 
 
 def _first_day(meaning: Meaning, today: date) -> date:
-    if not (since := meaning.since):
+    if not (since := meaning.since) or (since == Meaning(month=today.month) == meaning.end_day):
         return today
     if since.weeks_ahead is not None and not since.weekdays:
         since = since._replace(weekdays=(0,))
@@ -109,6 +112,10 @@ def _by_calendar(meaning: Meaning, times: list[timedelta], now: datetime, langua
     steps = f";INTERVAL={interval}" if interval > 1 else ""
 
     # The interval counts from the first day that fits, unless the repeat began in the past.
+    if not steps:
+        first_day = max(first_day, now.date())
+    elif first_day.year < now.year - _OLDEST_START:
+        raise Unreadable("bad_repeat")
     rule = f"FREQ={frequency}{steps if first_day < now.date() else ''}{days}"
     start = next(
         datetime.combine(day, time()) + offset
@@ -121,9 +128,7 @@ def _by_calendar(meaning: Meaning, times: list[timedelta], now: datetime, langua
         start -= _DEFAULT_TIME
     hours = _hour_rules(times) if len(times) > 1 else [""]
     rules = [f"FREQ={frequency}{steps}{days}{hour}" for hour in hours]
-    begins = on_wall(start.date(), start - datetime.combine(start, time()), now.tzinfo)
-    if len(times) == 1 and begins.time() != start.time():  # skipped by the clocks: later ones keep their time
-        rules = [rules[0] + _hour_rules(times)[0]]
+    begins = start.replace(tzinfo=now.tzinfo)  # a skipped 02:30 stays 02:30, since the rules repeat it
     end = end_of_time(meaning, begins, begins.date(), language)
     if elapsed(meaning.lasting):
         end, meaning = after(begins, elapsed(meaning.lasting)), meaning._replace(lasting=())
@@ -223,8 +228,8 @@ def _within_the_day(meaning: Meaning, step: timedelta, now: datetime, language: 
     frequency, interval = ("MINUTELY", step // _MINUTE) if step % HOUR else ("HOURLY", step // HOUR)
     rules = [f"FREQ={frequency}" + (f";INTERVAL={interval}" if interval > 1 else "")]
     naive = start.replace(tzinfo=None)
-    last = last_day(meaning.end_day, now.date()) if meaning.end_day else now.date()
-    if end := end_of_time(meaning, now, last, language):
+    last = last_day(meaning.end_day, now.date()) if meaning.end_day else start.date()
+    if end := end_of_time(meaning, now if counted else start, last, language):
         rules = _until(rules, naive, end.replace(tzinfo=None))
     elif meaning.lasting and counted:
         end = after(now + length(meaning.lasting), elapsed(meaning.lasting))

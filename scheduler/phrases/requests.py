@@ -1,18 +1,16 @@
 """Takes a request apart into what to be reminded of, and when."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
 from scheduler.phrases.certainty import Timing, Uncertain, outside, settle
 from scheduler.phrases.language import Text, languages
 from scheduler.phrases.patterns import TooInvolved
 from scheduler.phrases.reading import Reading, Unreadable
-from scheduler.phrases.search import Mention, extent, find_times
+from scheduler.phrases.search import Mention, extent, find_times, is_named
 from scheduler.phrases.tokens import Gap, Token, tokenize
 from scheduler.phrases.wording import Wording
 
-_ANY_MOMENT = datetime(2028, 1, 1, tzinfo=UTC)  # for asking whether words name a time at all
 _STRAY_WORDS = 3  # how far into a request glue still shows that the words before it were not its text
 
 
@@ -22,6 +20,15 @@ class Request:
     when: Reading | None  # None: there is no single, certain time in it
     refusal: Unreadable | None = None  # a time was plainly meant, but is impossible
     insist: bool = False
+
+
+@dataclass(frozen=True)
+class _Trigger:
+    """The words that ask for a reminder."""
+
+    start: int
+    end: int
+    taken: set[int]  # with the greetings before them, and the "erinnern" that German puts last
 
 
 def split_request(text: str, now: datetime, locale: str) -> Request:
@@ -60,78 +67,47 @@ def plain_request(text: str, now: datetime, locale: str) -> Request | None:
     return None
 
 
-def asks_for_write(text: str) -> bool:
-    """Whether the person asks to keep, book, change or cancel something."""
-    tokens = tokenize(text)
-    views = [Text(tokens, language, "") for language in languages("")]
-    try:
-        asking: set[int] = set()
-        for sentence in _sentences(text, tokens):
-            for words in views:
-                inside = [at for at in range(words.size) if words.tokens[at].start in sentence]
-                if inside and words.end_of("inquiry", _past(words, "opener", inside[0])):
-                    asking.update(sentence)
-        if any(words.tokens[at].start not in asking for words in views for at, _ in words.find("write")):
-            return True
-        if asking or "?" in text or any(next(words.find("small_talk"), None) for words in views):
-            return False
-        # A bare statement such as "dentist tomorrow at 10" is meant to be kept.
-        return any(
-            mention.reading and (mention.reading.has_time or mention.meaning.days_ahead != 0)
-            for words in views
-            for mention in find_times(words, _ANY_MOMENT)
-        )
-    except TooInvolved:
-        return False
-
-
-def _sentences(text: str, tokens: list[Token]) -> Iterator[range]:
-    """Of the first few, in characters. Later ones count as part of the last."""
-    ends = [token.end for token in tokens if text[token.end - 1] in "?!." and token.text != "."][:8]
-    yield from map(range, [0, *ends], [*ends, len(text)])
-
-
-def _past(words: Text, rule: str, at: int) -> int:
-    """The position after any signs and any matches of the rule."""
-    while at < words.size and (end := words.end_of(rule, at) or (words.tokens[at].is_sign and at + 1)):
-        at = end
-    return at
-
-
-def _trigger(words: Text) -> list[range] | None:
-    """The tokens that ask for a reminder. Only greetings and a time may come before them."""
+def _trigger(words: Text) -> _Trigger | None:
+    """Only greetings and a time may come before it."""
     at = 0
-    lead: list[range] = []
+    taken: set[int] = set()
     while at < words.size:
         if end := words.end_of("trigger", at):
-            return [*lead, range(at, end)]
+            return _Trigger(at, end, taken | set(range(at, end)))
         if end := words.end_of("trigger_with_verb_last", at):
-            verbs = [range(*verb) for verb in words.find("verb_last") if verb[0] >= end]
-            if verbs:
-                return [*lead, range(at, end), verbs[0]]
+            verb = next((range(*verb) for verb in words.find("verb_last") if verb[0] >= end), None)
+            if verb and not words.end_of("trigger", verb.start):
+                return _Trigger(at, end, taken | {*range(at, end), *verb})
         if end := words.end_of("opener", at) or (words.tokens[at].is_sign and at + 1):
-            lead.append(range(at, end))
+            taken.update(range(at, end))
         elif not (end := max((end for end, _ in words.phrases(at)), default=0)):
             return None
         at = end
     return None
 
 
-def _plain(text: str, tokens: list[Token], words: Text, trigger: list[range], now: datetime) -> Request:
-    heads = [part for part in trigger if not words.end_of("verb_last", part.start)]
-    first = heads[-1].stop
-    while words.end_of("polite", first):
+def _plain(text: str, tokens: list[Token], words: Text, trigger: _Trigger, now: datetime) -> Request:
+    first = trigger.end
+    while words.end_of("polite", first) and not words.end_of("piece", first):
         first += 1
-    taken = {at for part in trigger for at in part} | set(range(heads[-1].stop, first))
+    taken = trigger.taken | set(range(trigger.end, first))
     found = [mention for mention in find_times(words, now, first) if mention.start not in taken]
     timed = {at for mention in found for at in range(mention.start, mention.end)}
     if not (taken | timed).issuperset(range(first)):
         raise Uncertain
+    if any(each.start < first and each.meaning.later and each.meaning.loose for each in found):
+        raise Uncertain  # "30 minute reminder" is a lead time
     others = (Text(tokens, each, words.locale) for each in languages(words.locale) if each != words.language)
     _check_other_languages(words, found, [(other, list(find_times(other, now))) for other in others])
     timing = settle(words, found, now, first)
     wording = Wording(text, words, taken)
-    _check_nothing_bears_on_it(words, found, timing, wording, first)
+    aside = {at for mention in timing.used for at in range(mention.start, mention.end)}
+    aside |= {at for match in words.find("insist") for at in range(*match)}
+    body = [at for at in wording.kept if at not in aside]
+    if _needs_judgement(words, found, timing, body, first) or _opens_oddly(words, found, timing, body):
+        raise Uncertain
+    if words.end_of("noun_trigger", trigger.start) and words.has("change"):
+        raise Uncertain  # "Erinnerung für morgen löschen"
     request = _request(wording, timing)
     if wording.is_only("pronoun") or (not request.text and not timing.used):
         raise Uncertain
@@ -167,43 +143,42 @@ def _check_other_languages(
 
 
 def _is_named(words: Text, position: int) -> bool:
-    at = next((at for at, token in enumerate(words.tokens) if token.start == position), 0)
-    return at > 0 and words.end_of("namer", at - 1) == at
+    return any(is_named(words, at) for at, token in enumerate(words.tokens) if token.start == position)
 
 
-def _check_nothing_bears_on_it(
-    words: Text, found: list[Mention], timing: Timing, wording: Wording, first: int
-) -> None:
-    timed = {at for mention in timing.used for at in range(mention.start, mention.end)}
-    insisting = {at for match in words.find("insist") for at in range(*match)}
-    rest = [at for at in wording.kept if at not in timed and at not in insisting]
-    spoken = [at for at in rest if not words.tokens[at].is_sign and not words.end_of("polite", at)]
+def _needs_judgement(words: Text, found: list[Mention], timing: Timing, body: list[int], first: int) -> bool:
+    """Whether anything in the `body`, the tokens that are neither trigger nor time, bears on the request."""
     embedded = {end for _, end in words.find("embedded_question")}
-    if (
+    embedded |= {end + 2 for _, end in words.find("asking")}  # "ask Bob if"
+    question_marks = [at for at in body if words.keys[at] == "?"]
+    unread = ("lead_time", "vague_time", "vague_day") if not timing.used else ()
+    return (
         any(end not in embedded for _, end in outside(words, "condition", found))
         or any(start > first for start, _ in words.find("second_request"))
-        or any(start in rest and end - start > 1 for start, end in words.find("trigger"))
-        or (not timing.used and (outside(words, "lead_time", found) or outside(words, "vague_time", found)))
-        or any(words.keys[at] == "?" and _past(words, "closer", at) < words.size for at in rest)
-    ):
-        raise Uncertain
+        or any(start in body and end - start > 1 for start, end in words.find("trigger"))
+        or any(outside(words, rule, found) for rule in unread)
+        or any(words.past("closer", at) < words.size for at in question_marks)
+        or (bool(question_marks) and any(words.tokens[at].capital for at, _ in words.find("question")))
+        or any(words.end_of("or", mention.end) for mention in found)
+    )
+
+
+def _opens_oddly(words: Text, found: list[Mention], timing: Timing, body: list[int]) -> bool:
+    """Whether the first words of the body are about the request, and not its text."""
+    spoken = [at for at in body if not words.tokens[at].is_sign and not words.end_of("polite", at)]
     if not spoken:
-        return
+        return False
     opening = spoken[0]
-    starts, ends = ({mention.start for mention in found}, {mention.end for mention in found})
     for start, end in outside(words, "negation", found):
         in_text = words.end_of("negation_in_text", start) or words.end_of("negation_in_text", start - 1)
-        if end in starts or (not in_text and start in (opening, spoken[-1])):
-            raise Uncertain
+        if any(end == mention.start for mention in found) or (not in_text and start in (opening, spoken[-1])):
+            return True
     if words.end_of("question", opening):
-        raise Uncertain
-    if any(words.end_of("or", at) for at in ends):
-        raise Uncertain
-    if not words.end_of("glue", opening) and not words.end_of("negation_in_text", opening):
-        # "Remind me sometime-ish at 9 to call": words before the glue were meant as part of the time.
-        stray = [at for at in spoken[1 : _STRAY_WORDS + 1] if at != spoken[-1] and words.end_of("glue", at)]
-        paused = words.tokens[opening].gap == Gap.PAUSE or words.tokens[opening - 1].is_sign
-        if stray and not paused:
-            raise Uncertain
-    elif words.end_of("topic_glue", opening) and len({each.start < opening for each in timing.used}) > 1:
-        raise Uncertain  # in "tomorrow about the meeting at 3", 3 is the meeting's time
+        return True
+    if words.end_of("topic_glue", opening):  # in "tomorrow about the meeting at 3", 3 is the meeting's time
+        return len({mention.start < opening for mention in timing.used if mention.reading}) > 1
+    if words.end_of("glue", opening) or words.end_of("negation_in_text", opening):
+        return False
+    # In "remind me soonish at 9 to call", the word before the glue was meant as part of the time.
+    set_off = words.tokens[opening].gap == Gap.PAUSE or words.tokens[opening - 1].is_sign
+    return not set_off and any(words.end_of("glue", at) for at in spoken[1:-1][:_STRAY_WORDS])

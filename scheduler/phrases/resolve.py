@@ -17,6 +17,13 @@ def resolve(meaning: Meaning, now: datetime, language: Language) -> Reading:
     repeats = is_repeat(meaning)
     if zone and not meaning.zone and repeats:
         raise Unreadable  # an offset says nothing about the other half of the year
+    if meaning.same_time:
+        if meaning.clocks:
+            raise Unreadable
+        meaning = meaning._replace(clocks=(Meaning(hour=now.hour, minute=now.minute, exact=True),))
+    if zone and meaning.days_ahead is not None:  # "tomorrow" is the speaker's, whatever the date is there
+        lag = now.date() - now.astimezone(zone).date()
+        meaning = meaning._replace(days_ahead=meaning.days_ahead + lag.days)
     try:
         reading = (read_repeat if repeats else read_once)(
             meaning, now.astimezone(zone or now.tzinfo), language
@@ -44,6 +51,8 @@ def first_reading(meanings: Iterable[Meaning], now: datetime, language: Language
 
 def _in_zone(reading: Reading, name: str | None, now: datetime) -> Reading:
     """A bare offset fixes the instant, which is then shown in the chat's zone."""
+    if reading.doubt == "after_midnight":  # it is night there, and not where the speaker is
+        reading = replace(reading, other=None, doubt=None)
     other = reading.other and _in_zone(reading.other, name, now)
     if name:
         return replace(reading, zone=name, other=other)

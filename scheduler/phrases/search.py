@@ -60,6 +60,11 @@ def find_times(text: Text, now: datetime, first: int = 0) -> Iterator[Mention]:
         at = mention.end if mention else at + 1
 
 
+def is_named(text: Text, at: int) -> bool:
+    """As in "Frau Freitag", "room 12" and "the 7:30 train"."""
+    return at > 0 and text.end_of("namer", at - 1) == at
+
+
 def _may_begin(text: Text, at: int, first: int) -> bool:
     if text.keys[at + 1] not in text.language.time_words and text.keys[at] not in text.language.lone_words:
         return False
@@ -70,7 +75,7 @@ def _may_begin(text: Text, at: int, first: int) -> bool:
         clings = before.gap == Gap.NONE and text.tokens[at - 2].is_number == text.tokens[at].is_number
         if not before.is_sign or clings:
             return False
-    return text.end_of("namer", at - 1) != at
+    return not is_named(text, at)
 
 
 def _mention_at(text: Text, at: int, now: datetime, first: int) -> Mention | None:
@@ -79,7 +84,7 @@ def _mention_at(text: Text, at: int, now: datetime, first: int) -> Mention | Non
         if not _may_end(text, end):
             continue
         meanings = [meaning for _, meaning in group if _stands_out(text, at, end, meaning, first)]
-        if not meanings or (limit_end and end > limit_end and not any(each.every for each in meanings)):
+        if not meanings or (limit_end and end > limit_end and not any(each.repeats for each in meanings)):
             continue
         try:
             text.spend(40 * len(meanings))
@@ -95,7 +100,7 @@ def _mention_at(text: Text, at: int, now: datetime, first: int) -> Mention | Non
 def _may_end(text: Text, end: int) -> bool:
     """Not inside "Montags-Meeting" or "10:30:99", nor before the "euros" of "at 5 euros"."""
     token = text.tokens[end]
-    if text.tokens[end - 1].is_number and token.gap != Gap.PAUSE and text.end_of("counted", end):
+    if token.gap != Gap.PAUSE and text.end_of("counted", end) and _ends_with_number(text, end):
         return False
     if token.gap != Gap.NONE:
         return True
@@ -110,21 +115,36 @@ def _stands_out(text: Text, start: int, end: int, meaning: Meaning, first: int) 
         return meaning.loose == Loose.NOTHING
     opens = start in (0, first)
     closes = _is_boundary(text, end)
-    kinds = (meaning.clocks or meaning.part, meaning.weekdays, meaning.day, meaning.every, meaning.days_ahead)
-    company = sum(kind not in (None, ()) for kind in kinds) + bool(meaning.month and meaning.year) > 1
+    company = _has_company(meaning)
+    if not closes and text.end_of("adjective", end - 1) and end - start > 1:
+        # "tomorrow at 9 weekly report"
+        return not (text.tokens[end - 1].capital or meaning.day or meaning.days_ahead is not None)
+    if meaning.loose == Loose.NO_NOUN:
+        return company or opens or closes
     if meaning.loose == Loose.COMPANY:
-        return company or (opens and (closes or not meaning.day)) or (closes and bool(meaning.every))
+        if not closes and any(text.end_of("title_word", at) == end for at in range(start, end)):
+            return False  # "7pm Christmas party", "8pm do the dishes"
+        return company or (opens and (closes or not meaning.day))
     if meaning.later and not company:  # "20 min", with no "in"
-        return opens
+        return opens and (closes or not _ends_with_number(text, end))
     begins_with_number = text.end_of("count", start) > 0
-    ends_with_number = text.end_of("count", end - 1) > 0
     clear_before = opens or not begins_with_number or text.tokens[start].gap == Gap.PAUSE
-    clear_after = closes or not ends_with_number
+    clear_after = closes or not _ends_with_number(text, end)
     return clear_before and clear_after and (company or opens or not begins_with_number)
+
+
+def _has_company(meaning: Meaning) -> bool:
+    time = meaning.clocks or meaning.part or meaning.same_time
+    day = meaning.day or meaning.days_ahead is not None or meaning.easter is not None
+    kinds = (time, day, meaning.weekdays, meaning.every, meaning.year, meaning.months_ahead is not None)
+    return sum(map(bool, kinds)) > 1
+
+
+def _ends_with_number(text: Text, end: int) -> bool:
+    numbers = (("count", end - 1), ("ordinal", end - 1), ("ordinal", max(0, end - 2)))
+    return any(text.end_of(rule, at) >= end for rule, at in numbers)
 
 
 def _is_boundary(text: Text, at: int) -> bool:
     token = text.tokens[at]
-    return (
-        token.gap == Gap.PAUSE or token.is_sign or bool(text.end_of("glue", at) or text.end_of("closer", at))
-    )
+    return token.gap == Gap.PAUSE or token.is_sign or text.end_of("boundary", at) > 0

@@ -33,6 +33,7 @@ class Wording:
         while self._drop_first("inner_glue") or self._drop_punctuation(0):
             pass
         self._drop_first("glue")
+        self._drop_punctuation(0)
         while self._drop_closer() or self._drop_punctuation(-1):
             pass
 
@@ -50,12 +51,21 @@ class Wording:
         firsts, lasts = [self.kept[0], *(at for _, at in cuts)], [*(at for at, _ in cuts), self.kept[-1]]
         text = ""
         for first, last in zip(firsts, lasts, strict=True):
-            clings = not text or tokens[first].text in _PUNCTUATION - {"-"}
-            text += ("" if clings else " ") + self._source[tokens[first].start : tokens[last].end]
+            text += (self._joint(first) if text else "") + self._source[
+                tokens[first].start : tokens[last].end
+            ]
         for opening, closing in _BRACKETS:  # brackets are no tokens, so one at either end is cut off
             missing = text.count(opening) - text.count(closing)
             text = opening * (missing == -1) + text + closing * (missing == 1)
         return text if "." in text[-4:-1] else text.removesuffix(".")
+
+    def _joint(self, at: int) -> str:
+        """What stands before the token that follows a cut."""
+        before, token = self._words.tokens[at - 1 : at + 1]
+        between = self._source[before.end : token.start]
+        if "\n" in between:
+            return "\n"
+        return ", " if "," in between else "" if token.text in _PUNCTUATION - {"-"} else " "
 
     def _drop_first(self, rule: str) -> bool:
         end = self._words.end_of(rule, self.kept[0]) if self.kept else 0

@@ -1,0 +1,53 @@
+"""Tells from a person's words whether they asked for anything to be written down."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from scheduler.phrases.language import Text, languages
+from scheduler.phrases.patterns import TooInvolved
+from scheduler.phrases.search import find_times
+from scheduler.phrases.tokens import tokenize
+
+_ANY_MOMENT = datetime(2028, 1, 1, tzinfo=UTC)  # only whether the words name a time matters
+
+
+def asks_for_write(text: str) -> bool:
+    """Whether the person asks to keep, book, change or cancel something."""
+    tokens = tokenize(text)
+    views = [Text(tokens, language, "") for language in languages("")]
+    try:
+        questions = [question for words in views for question in _questions(text, words)]
+        orders = (position for words in views for position in _orders(words))
+        if any(all(position not in question for question in questions) for position in orders):
+            return True
+        if questions or "?" in text or any(words.has("small_talk") for words in views):
+            return False
+        return any(words.has("write_hint") or _states_a_time(words) for words in views)
+    except TooInvolved:
+        return False
+
+
+def _questions(text: str, words: Text) -> Iterator[range]:
+    """The sentences that only ask for information, in characters."""
+    first = 0
+    for at, token in enumerate(words.tokens[: words.size]):
+        if at == words.size - 1 or (text[token.end - 1] in "?!." and token.text != "."):
+            if first <= at and words.end_of("inquiry", words.past("opener", first)):
+                yield range(words.tokens[first].start, token.end)
+            first = at + 1
+
+
+def _orders(words: Text) -> Iterator[int]:
+    """Where a verb such as "book" stands, in characters. "A book" is none."""
+    for at, _ in words.find("write"):
+        if at == 0 or not words.end_of("article", at - 1):
+            yield words.tokens[at].start
+
+
+def _states_a_time(words: Text) -> bool:
+    """A bare "dentist tomorrow at 10" is meant to be kept; "today is a good day" is not."""
+    return any(
+        not mention.reading or mention.reading.has_time or mention.meaning.days_ahead not in (0, -1)
+        for mention in find_times(words, _ANY_MOMENT)
+        if mention.reading or mention.refusal
+    )
