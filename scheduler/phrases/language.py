@@ -7,10 +7,11 @@ from importlib.resources import files
 from scheduler.phrases.meaning import Features, Meaning, unite
 from scheduler.phrases.notation import Grammar
 from scheduler.phrases.patterns import NUMBER, Input, Match, Pattern, Words
-from scheduler.phrases.tokens import Gap, Token
+from scheduler.phrases.tokens import Gap, Token, fold
 
 _GRAMMARS = files("scheduler.phrases") / "grammars"
-_ALLOWANCE = 10_000  # steps of matching for one text, which bounds the time that any text can take
+_ALLOWANCE = 8_000  # steps of matching for one text, which bounds the time that any text can take
+_GLANCE = 8  # the steps that it takes to see that a rule does not match
 _FOREIGN_CUSTOM = 2  # the cost of a reading that belongs to another locale
 _SHORTEST_STEM = 3
 _LONGEST_COMPOUND = 30
@@ -23,8 +24,9 @@ class Language:
         self.rules = grammar.rules
         self.counts_to_24 = grammar.settings["clock"] == ["24"]
         self.first_waking_hour = int(grammar.settings["first_waking_hour"][0])
-        self.time_words = _words(self.rules["piece"]) | {NUMBER}
-        self.lone_words = {NUMBER} | {word for word in self.time_words if self._is_piece(word)}
+        self._little_words = {fold(word) for word in grammar.settings["little_words"]}
+        self._time_words = _words(self.rules["piece"]) | {NUMBER}
+        self._lone_words = {NUMBER} | {word for word in self._time_words if self._is_piece(word)}
         self.known_words = _words(*self.rules.values())
         self._stems = _words(self.rules["stem"])
 
@@ -37,6 +39,12 @@ class Language:
             else:
                 yield token._replace(text=stems[0])
                 yield from (token._replace(text=stem, gap=Gap.NONE) for stem in stems[1:])
+
+    def may_open_time(self, keys: list[str]) -> bool:
+        """A quick test that spares the grammar most of ordinary prose, with its "in the" and "an die"."""
+        if keys[0] in self._lone_words:
+            return True
+        return next((key for key in keys[1:] if key not in self._little_words), "") in self._time_words
 
     def _is_piece(self, word: str) -> bool:
         alone = Input([Token(word, 0, 0, Gap.PAUSE, capital=True)], _ALLOWANCE)
@@ -66,8 +74,10 @@ class Text(Input):
         """The start and end of the rule's longest match at each position."""
         openers = self.language.rules[rule].index()[0]
         for at, key in enumerate(self.keys):
-            if key in openers and (end := self.end_of(rule, at)):
-                yield at, end
+            if key in openers:
+                self.allowance += _GLANCE  # so that mere length does not use it up
+                if end := self.end_of(rule, at):
+                    yield at, end
 
     def has(self, rule: str) -> bool:
         return any(self.find(rule))

@@ -142,7 +142,7 @@ def _end(meaning: Meaning, start: datetime, today: date, language: Language) -> 
         if day < start.date():
             raise Unreadable
         if not meaning.end_clock:
-            return datetime.combine(day, start.timetz())
+            return datetime.combine(day, start.timetz()) if day > start.date() else None
     return end_of_time(meaning, start, day, language)
 
 

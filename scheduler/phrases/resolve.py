@@ -3,16 +3,22 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
+from typing import get_args
 
 from scheduler.phrases.clock import named_zone
 from scheduler.phrases.language import Language
-from scheduler.phrases.meaning import Loose, Meaning
+from scheduler.phrases.meaning import Loose, Meaning, Unit
 from scheduler.phrases.once import read_once
 from scheduler.phrases.reading import Reading, Unreadable
 from scheduler.phrases.repeats import is_repeat, read_repeat
 
+_UNITS = get_args(Unit)  # from small to large
+
 
 def resolve(meaning: Meaning, now: datetime, language: Language) -> Reading:
+    sizes = [_UNITS.index(length.unit) for length in meaning.later]
+    if sizes != sorted(set(sizes), reverse=True):
+        raise Unreadable  # "in 2 hours a day off" is not 26 hours
     zone = named_zone(meaning)
     repeats = is_repeat(meaning)
     if zone and not meaning.zone and repeats:

@@ -12,6 +12,8 @@ from scheduler.phrases.reading import Reading, Unreadable
 from scheduler.phrases.resolve import first_reading
 from scheduler.phrases.tokens import Gap, tokenize
 
+_LOOK_AHEAD = 6
+
 
 @dataclass(frozen=True)
 class Mention:
@@ -66,7 +68,7 @@ def is_named(text: Text, at: int) -> bool:
 
 
 def _may_begin(text: Text, at: int, first: int) -> bool:
-    if text.keys[at + 1] not in text.language.time_words and text.keys[at] not in text.language.lone_words:
+    if not text.language.may_open_time(text.keys[at : at + _LOOK_AHEAD]):
         return False
     if at in (0, first) or text.tokens[at].gap == Gap.PAUSE:
         return True

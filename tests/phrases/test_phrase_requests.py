@@ -28,6 +28,7 @@ Erinnere mich um 18 Uhr 30 Euro abzuheben | 30 Euro abzuheben | 01-12 18:00
 Erinnere mich um 15 Uhr an die 2. Rate | die 2. Rate | 01-12 15:00
 Erinnere mich die Miete am 15. zu zahlen | die Miete zu zahlen | 01-15
 Erinnere mich morgen um 10 Karten für Samstag zu kaufen | Karten für Samstag zu kaufen | 01-13 10:00
+Erinnere mich in 2 Stunden einen Tag frei zu nehmen | einen Tag frei zu nehmen | 01-12 12:00
 bitte morgen um 8 an die Tabletten erinnern | die Tabletten | 01-13 08:00
 bitte erinnere mich Montag an Montagsmeeting | Montagsmeeting | 01-18
 pls remind me tmrw 8am to take out trash | take out trash | 01-13 08:00
@@ -38,6 +39,7 @@ remind me tomorrow at 2 to ask Bob if he's coming | ask Bob if he's coming | 01-
 remind me at 7 to take the 7:30 train | take the 7:30 train | 01-12 19:00
 remind me to run for 30 minutes at 6pm | run for 30 minutes | 01-12 18:00
 remind me to upgrade to iOS 18 tomorrow | upgrade to iOS 18 | 01-13
+remind me in the morning to call the vet | call the vet | 01-13 08:00
 remind me to say thanks tomorrow | say thanks | 01-13
 Remind me: dentist, Jan 20, 2pm, room 4 | dentist, room 4 | 01-20 14:00
 """
@@ -153,3 +155,8 @@ def test_these_ask_for_no_write(message):
 def test_every_time_in_a_message_is_mentioned():
     found = mentions("Zahnarzt am Freitag, und den Bus um 15 Uhr für Frau Montag", NOW, "de")
     assert [(each.has_day, each.has_time) for each in found] == [(True, False), (False, True)]
+
+
+def test_a_long_message_is_read_to_its_end():
+    message = "remind me to " + "put the papers in the box at the bank and " * 90 + "go home tomorrow at 5pm"
+    assert outcome(plain_request(message, NOW, "en-US"))[1] == "01-13 17:00"
