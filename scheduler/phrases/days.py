@@ -63,10 +63,7 @@ def last_day(meaning: Meaning, first: date) -> date:
     """The end of a range that begins on `first`. "Until June" takes in all of June."""
     if meaning.weeks_ahead is not None and not meaning.weekdays:
         meaning = meaning._replace(weekdays=(6,))
-    elif (
-        meaning.names(DATE_FIELDS)
-        and (meaning.day, meaning.nth, meaning.easter, meaning.advent) == (None,) * 4
-    ):
+    elif meaning.names(DATE_FIELDS) and (meaning.day, meaning.nth, meaning.easter, meaning.advent) == (None,) * 4:
         whole_year = meaning.month is None and meaning.months_ahead is None
         meaning = meaning._replace(day=-1, month=12 if whole_year else meaning.month)
     return possible_days(meaning, first)[0]

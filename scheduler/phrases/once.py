@@ -35,8 +35,7 @@ def read_once(meaning: Meaning, now: datetime, language: Language) -> Reading:
     else:
         raise Unreadable
     first, *others = (
-        Reading(start, bool(clocks), bool(day), end=_end(meaning, start, now.date(), language))
-        for start in starts
+        Reading(start, bool(clocks), bool(day), end=_end(meaning, start, now.date(), language)) for start in starts
     )
     return replace(first, other=others[0], doubt=doubt) if others else first
 
@@ -90,9 +89,7 @@ def _days(day: Meaning, now: datetime, *, today_is_open: bool) -> tuple[list[dat
     return days, "which_week"
 
 
-def _timed_starts(
-    day: Meaning, clock: Meaning, now: datetime, language: Language
-) -> tuple[list[datetime], Doubt]:
+def _timed_starts(day: Meaning, clock: Meaning, now: datetime, language: Language) -> tuple[list[datetime], Doubt]:
     offsets = possible_times(clock, language)
     days, doubt = _days(day, now, today_is_open=is_ahead(on_wall(now.date(), offsets[0], now.tzinfo), now))
     if day.days_ahead == 0 and clock.overnight and offsets[0] >= DAY and now.hour < _NIGHT_ENDS:
@@ -107,9 +104,7 @@ def _timed_starts(
     return ahead[:1] if is_plain(clock, language) else ahead, "half_of_day"
 
 
-def _next_starts(
-    clock: Meaning, now: datetime, language: Language, *, soonest: bool
-) -> tuple[list[datetime], Doubt]:
+def _next_starts(clock: Meaning, now: datetime, language: Language, *, soonest: bool) -> tuple[list[datetime], Doubt]:
     offsets = possible_times(clock, language)
     starts = []
     for offset in offsets:

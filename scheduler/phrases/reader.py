@@ -62,9 +62,7 @@ def read_duration(text: str, locale: str) -> timedelta:
         for end, features in matches:
             lengths = Meaning(**features).lasting
             if end == words.size and all(item.unit in SECONDS for item in lengths):
-                return timedelta(
-                    seconds=round(sum(item.amount * SECONDS[item.unit or ""] for item in lengths))
-                )
+                return timedelta(seconds=round(sum(item.amount * SECONDS[item.unit or ""] for item in lengths)))
     raise Unreadable
 
 
@@ -76,9 +74,7 @@ def _meanings(text: str, locale: str) -> Iterator[tuple[Language, list[Meaning]]
         words = Text(tokens, language, locale)
         try:
             phrases = words.phrases(0)
-            meanings = [
-                meaning for end, meaning in phrases if max(end, words.end_of("full_stop", end)) == words.size
-            ]
+            meanings = [meaning for end, meaning in phrases if max(end, words.end_of("full_stop", end)) == words.size]
         except TooInvolved:
             return
         if meanings:

@@ -117,13 +117,15 @@ def _by_calendar(meaning: Meaning, times: list[timedelta], now: datetime, langua
     elif first_day.year < now.year - _OLDEST_START:
         raise Unreadable("bad_repeat")
     rule = f"FREQ={frequency}{steps if first_day < now.date() else ''}{days}"
-    start = next(
+    starts = (
         datetime.combine(day, time()) + offset
         for day in rrulestr(rule, dtstart=datetime.combine(first_day, time()))
         if day.date() >= now.date()
         for offset in times or [_DEFAULT_TIME]
         if is_ahead(on_wall(day, offset, now.tzinfo), now)
     )
+    if (start := next(starts, None)) is None:
+        raise Unreadable("bad_repeat")
     if not times:
         start -= _DEFAULT_TIME
     hours = _hour_rules(times) if len(times) > 1 else [""]
@@ -166,7 +168,7 @@ def _day_rule(meaning: Meaning, first_day: date) -> tuple[str, str]:
 def _month_days(days: list[int], month: int | None) -> str:
     """A day that a month lacks becomes its last."""
     longest = {2: 29, 4: 30, 6: 30, 9: 30, 11: 30}.get(month or 1, 31)
-    if 0 in days or max(days) > longest:
+    if 0 in days or max(days) > longest or (month or 1) > 12:
         raise Unreadable("no_such_date")
     if month in (None, 2):
         days = [-1 if day == longest else day for day in days]
@@ -240,9 +242,7 @@ def _within_the_day(meaning: Meaning, step: timedelta, now: datetime, language: 
     return Reading(start, has_time=True, has_day=True, relative=relative, rules=tuple(rules), elapsed=True)
 
 
-def _between_hours(
-    meaning: Meaning, clock: Meaning, step: timedelta, now: datetime, language: Language
-) -> Reading:
+def _between_hours(meaning: Meaning, clock: Meaning, step: timedelta, now: datetime, language: Language) -> Reading:
     """ "Every 2 hours from 8 to 20" is a list of times on the wall clock."""
     assert meaning.end_clock
     first = start_time(meaning, clock, language)[0]

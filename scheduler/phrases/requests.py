@@ -129,9 +129,7 @@ def _recognised(words: Text, first: int, found: list[Mention]) -> int:
     return sum(end - start for start, end in spans) + first + glued
 
 
-def _check_other_languages(
-    words: Text, found: list[Mention], views: list[tuple[Text, list[Mention]]]
-) -> None:
+def _check_other_languages(words: Text, found: list[Mention], views: list[tuple[Text, list[Mention]]]) -> None:
     """In "tomorrow um 9" neither language sees all of the time."""
     spans = [extent(words, mention) for mention in found]
     for other, times in views:

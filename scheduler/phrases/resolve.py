@@ -31,13 +31,11 @@ def resolve(meaning: Meaning, now: datetime, language: Language) -> Reading:
         lag = now.date() - now.astimezone(zone).date()
         meaning = meaning._replace(days_ahead=meaning.days_ahead + lag.days)
     try:
-        reading = (read_repeat if repeats else read_once)(
-            meaning, now.astimezone(zone or now.tzinfo), language
-        )
+        reading = (read_repeat if repeats else read_once)(meaning, now.astimezone(zone or now.tzinfo), language)
         return _in_zone(reading, meaning.zone, now) if zone else reading
     except Unreadable:
         raise
-    except (OverflowError, ValueError, StopIteration) as error:  # beyond the calendar's last year
+    except (OverflowError, ValueError) as error:  # beyond the calendar's last year
         raise Unreadable("no_such_date") from error
 
 

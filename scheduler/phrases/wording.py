@@ -51,9 +51,7 @@ class Wording:
         firsts, lasts = [self.kept[0], *(at for _, at in cuts)], [*(at for at, _ in cuts), self.kept[-1]]
         text = ""
         for first, last in zip(firsts, lasts, strict=True):
-            text += (self._joint(first) if text else "") + self._source[
-                tokens[first].start : tokens[last].end
-            ]
+            text += (self._joint(first) if text else "") + self._source[tokens[first].start : tokens[last].end]
         for opening, closing in _BRACKETS:  # brackets are no tokens, so one at either end is cut off
             missing = text.count(opening) - text.count(closing)
             text = opening * (missing == -1) + text + closing * (missing == 1)

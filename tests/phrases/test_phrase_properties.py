@@ -69,7 +69,10 @@ def test_so_does_any_jumble_of_the_grammars_own_words(chance, locale):
     read_every_way("".join(words[1:3]), locale)
 
 
-@pytest.mark.parametrize("text", ["in 99999 years", "31.12.9999 24:00", "9" * 5000, "1, " * 1400, "(" * 4096])
+@pytest.mark.parametrize(
+    "text",
+    ["in 99999 years", "jeden fünften zwanzigsten um 9", "31.12.9999 24:00", "9" * 5000, "1, " * 1400, "(" * 4096],
+)
 def test_so_do_the_extremes(text):
     read_every_way(text, "de")
     read_every_way(f"remind me {text}", "en-US")
@@ -80,7 +83,5 @@ def test_so_do_the_extremes(text):
 def test_a_printed_date_reads_back_as_itself(moment, locale):
     now = NOW.replace(tzinfo=ZoneInfo("UTC"))
     moment = moment.replace(second=0, microsecond=0, fold=0, tzinfo=now.tzinfo)
-    printed = format_datetime(
-        moment, PRINTED[locale][moment.year != now.year], locale=locale.replace("-", "_")
-    )
+    printed = format_datetime(moment, PRINTED[locale][moment.year != now.year], locale=locale.replace("-", "_"))
     assert phrases.read(printed, now, locale).start == moment

@@ -55,18 +55,14 @@ def test_a_phrase_names_its_moment(phrase, expected):
     assert local(read(phrase, NOW, "de")) == expected
 
 
-@pytest.mark.parametrize(
-    "phrase", ["", "morgen vielleicht", "25:00", "heute morgen übermorgen", "3pm at 4pm", "May"]
-)
+@pytest.mark.parametrize("phrase", ["", "morgen vielleicht", "25:00", "heute morgen übermorgen", "3pm at 4pm", "May"])
 def test_a_phrase_is_never_read_in_part(phrase):
     with pytest.raises(Unreadable):
         read(phrase, NOW, "en-GB")
 
 
 def test_the_locale_orders_slashes_but_not_dots():
-    months = [
-        read(text, NOW, locale).start.month for locale in ("en-US", "en-GB") for text in ("3/4", "3.4.")
-    ]
+    months = [read(text, NOW, locale).start.month for locale in ("en-US", "en-GB") for text in ("3/4", "3.4.")]
     assert months == [3, 4, 4, 4]
 
 
@@ -142,9 +138,7 @@ def test_a_tools_arguments_are_combined(day, time, repeat, expected):
     assert (" ".join([local(reading), *reading.rules]), reading.doubt) == (expected, None)
 
 
-@pytest.mark.parametrize(
-    "parts", [(None, None, None), ("tomorrow", "soon", None), ("tomorrow", "10:00", "Friday 3pm")]
-)
+@pytest.mark.parametrize("parts", [(None, None, None), ("tomorrow", "soon", None), ("tomorrow", "10:00", "Friday 3pm")])
 def test_one_unreadable_argument_spoils_the_rest(parts):
     with pytest.raises(Unreadable):
         read_parts(*parts, NOW, "en-US")
@@ -157,9 +151,7 @@ def test_durations_are_read_in_either_language():
         read_duration("1 Monat", "de")
 
 
-@pytest.mark.parametrize(
-    ("text", "at"), [("morgen 14:30", "2027-01-13T14:30"), ("morgen", "2027-01-13"), ("x", None)]
-)
+@pytest.mark.parametrize(("text", "at"), [("morgen 14:30", "2027-01-13T14:30"), ("morgen", "2027-01-13"), ("x", None)])
 def test_a_json_line_is_answered_with_a_time_a_date_or_null(text, at):
     line = json.dumps({"text": text, "now": "2027-01-12T10:00", "locale": "de"})
     assert json.loads(json_answer(line)) == {"at": at}

@@ -102,9 +102,7 @@ def test_a_commands_time_may_stand_anywhere(argument, text, time, locale):
     assert outcome(split_request(argument, NOW, locale)) == (text, time)
 
 
-@pytest.mark.parametrize(
-    "argument", ["Drink water", "tomorrow at 9 call Bob Friday at 4", "tomorrow 10 Standup"]
-)
+@pytest.mark.parametrize("argument", ["Drink water", "tomorrow at 9 call Bob Friday at 4", "tomorrow 10 Standup"])
 def test_a_command_without_one_certain_time_keeps_all_its_words(argument):
     assert outcome(split_request(argument, NOW, "en-US")) == (argument, None)
 
