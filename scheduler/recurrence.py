@@ -36,27 +36,25 @@ def wall_time(moment: datetime, zone: ZoneInfo) -> datetime:
     return moment.astimezone(zone).replace(tzinfo=None, fold=0)
 
 
-def zone_of(schedule: Schedule, chat_zone: ZoneInfo) -> ZoneInfo:
+def own_zone(schedule: Schedule, chat_zone: ZoneInfo) -> ZoneInfo:
     return ZoneInfo(schedule.zone) if schedule.zone else chat_zone
 
 
 def instances(schedule: Schedule, chat_zone: ZoneInfo, after: datetime | None = None) -> Iterator[Instance]:
     """The occurrences that start after `after`, rising by start."""
-    zone = zone_of(schedule, chat_zone)
+    zone = own_zone(schedule, chat_zone)
     after = after.astimezone(UTC) if after else _BEGINNING
     if schedule.paused_until:
         after = max(after, instant(schedule.paused_until, zone) - _TICK)
     if not schedule.repeats and not schedule.exceptions:
         start = instant(schedule.start, zone)
         return iter([_instance(schedule, zone, schedule.start, start, None)] if start > after else [])
-    return heapq.merge(
-        _in_place(schedule, zone, after), _moved(schedule, zone, after), key=attrgetter("start")
-    )
+    return heapq.merge(_in_place(schedule, zone, after), _moved(schedule, zone, after), key=attrgetter("start"))
 
 
 def occurrence(schedule: Schedule, chat_zone: ZoneInfo, key: datetime, change: Change | None) -> Instance:
     """What an occurrence at `key` is with this change, whether or not there is one."""
-    zone = zone_of(schedule, chat_zone)
+    zone = own_zone(schedule, chat_zone)
     return _instance(schedule, zone, key, instant((change and change.start) or key, zone), change)
 
 
@@ -64,7 +62,7 @@ def is_planned(schedule: Schedule, chat_zone: ZoneInfo, key: datetime) -> bool:
     """Whether the rules or extra dates put an occurrence at `key`, whatever became of it."""
     if key in _dates(schedule):
         return True
-    zone = zone_of(schedule, chat_zone)
+    zone = own_zone(schedule, chat_zone)
     start = instant(key, zone)
     found = next(_planned(schedule, zone, start - _TICK), None)
     return found is not None and (found[0] == start or found[1] == key)
@@ -72,7 +70,7 @@ def is_planned(schedule: Schedule, chat_zone: ZoneInfo, key: datetime) -> bool:
 
 def last_end(schedule: Schedule, chat_zone: ZoneInfo) -> datetime | None:
     """No occurrence ends after this; None if the schedule is endless."""
-    zone = zone_of(schedule, chat_zone)
+    zone = own_zone(schedule, chat_zone)
     starts = [instant(key, zone) for key in _dates(schedule)]
     for text in schedule.rules:
         rule, clock = on_its_clock(text, schedule, zone)
@@ -151,9 +149,7 @@ def _rising(keys: Iterable[datetime], zone: ZoneInfo) -> Iterator[_Start]:
     yield from sorted(waiting)
 
 
-def _instance(
-    schedule: Schedule, zone: ZoneInfo, key: datetime, start: datetime, change: Change | None
-) -> Instance:
+def _instance(schedule: Schedule, zone: ZoneInfo, key: datetime, start: datetime, change: Change | None) -> Instance:
     return Instance(key, start, _end(schedule, zone, start, change), change)
 
 

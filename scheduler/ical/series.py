@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from scheduler.ical.entries import Entry, Time
 from scheduler.ical.events import Event, LeftOut
-from scheduler.recurrence import instances, instant, is_planned, zone_of
+from scheduler.recurrence import instances, instant, is_planned, own_zone
 from scheduler.rules import WEEKDAYS, ending, joined, parsed, parts, stamp
 from scheduler.schedule import Change, Schedule
 
@@ -47,7 +47,7 @@ class _Series:
     def __init__(self, head: Entry, chat_zone: ZoneInfo, left_out: Counter[LeftOut]) -> None:
         self.head, self.left_out = head, left_out
         plan = self.plan = head.event.schedule
-        self.zone = zone_of(plan, chat_zone)
+        self.zone = own_zone(plan, chat_zone)
         self.lengths = {self._key(start): minutes for start, minutes in head.added}
         extra = set(self.lengths)
         if not plan.rules:
@@ -95,9 +95,7 @@ class _Series:
             return list(day) or [self._key(moment)]
         return [self._key(moment)]
 
-    def _stretch(
-        self, first: datetime | None, stop: datetime | None, changed: dict[datetime, Entry]
-    ) -> Event | None:
+    def _stretch(self, first: datetime | None, stop: datetime | None, changed: dict[datetime, Entry]) -> Event | None:
         """The series from one "this and all following" change up to the next."""
         event = changed[first].event if first else self.head.event
         shift = self._key(changed[first].start) - first if first else timedelta()
@@ -153,9 +151,7 @@ class _Series:
         return self.plan.model_copy(update={"start": dates[0], "rules": (), "extra": tuple(dates[1:])})
 
 
-def _between(
-    plan: Schedule, zone: ZoneInfo, first: datetime | None, stop: datetime | None
-) -> Iterator[datetime]:
+def _between(plan: Schedule, zone: ZoneInfo, first: datetime | None, stop: datetime | None) -> Iterator[datetime]:
     after = instant(first, zone) - _SECOND if first else None
     keys = (found.key for found in instances(plan, zone, after))
     return takewhile(lambda key: stop is None or key < stop, keys)

@@ -19,8 +19,8 @@ from scheduler.recurrence import (
     is_planned,
     occurrence,
     on_its_clock,
+    own_zone,
     wall_time,
-    zone_of,
 )
 from scheduler.rules import ending, joined, parts, stamp
 from scheduler.schedule import Change, Schedule
@@ -35,14 +35,11 @@ def write_calendar(events: Iterable[Event], chat_zone: ZoneInfo, now: datetime) 
     body = bytearray()
     first_years: dict[ZoneInfo, int] = {}
     for event in events:
-        zone = zone_of(event.schedule, chat_zone)
+        zone = own_zone(event.schedule, chat_zone)
         body += b"".join(map(folded, _Writer(event, zone, now).lines()))
         if not event.schedule.all_day and zone.key != "UTC":
             first_years[zone] = min(first_years.get(zone, now.year), event.schedule.start.year)
-    zones = (
-        definition(zone, max(year - 1, 1900), now.year + _ZONE_YEARS_AHEAD)
-        for zone, year in first_years.items()
-    )
+    zones = (definition(zone, max(year - 1, 1900), now.year + _ZONE_YEARS_AHEAD) for zone, year in first_years.items())
     return b"".join([*map(folded, chain(_HEADER, *zones)), body, folded("END:VCALENDAR")])
 
 
@@ -147,9 +144,7 @@ class _Writer:
             clock = UTC_ZONE
         return self._time(name, wall_time(moment, clock), clock)
 
-    def _component(
-        self, uid: str, found: Instance, clock: ZoneInfo, repeats: Iterable[str] = ()
-    ) -> Iterator[str]:
+    def _component(self, uid: str, found: Instance, clock: ZoneInfo, repeats: Iterable[str] = ()) -> Iterator[str]:
         event, change = self.event, found.change or Change()
         title = event.title if change.title is None else change.title
         location = event.location if change.location is None else change.location

@@ -130,17 +130,13 @@ def test_an_event_without_a_uid_gets_the_same_one_each_time():
 def test_all_day_and_floating_events_follow_the_chat():
     days = only(vevent("DTSTART;VALUE=DATE:20270104", "DTEND;VALUE=DATE:20270106"))
     assert days.schedule == Schedule(start=jan(4, 0), all_day=True, minutes=2 * 1440)
-    assert only(vevent("DTSTART:20270104T090000", "DURATION:PT1H")).schedule == Schedule(
-        start=jan(4), minutes=60
-    )
+    assert only(vevent("DTSTART:20270104T090000", "DURATION:PT1H")).schedule == Schedule(start=jan(4), minutes=60)
 
 
 def test_utc_times_take_the_calendars_zone_if_it_names_one():
     event = vevent("DTSTART:20270104T140000Z")
     assert only(event).schedule == Schedule(start=jan(4, 14), zone="UTC")
-    assert only("X-WR-TIMEZONE:America/New_York", event).schedule == Schedule(
-        start=jan(4), zone="America/New_York"
-    )
+    assert only("X-WR-TIMEZONE:America/New_York", event).schedule == Schedule(start=jan(4), zone="America/New_York")
 
 
 @pytest.mark.parametrize(
@@ -235,8 +231,6 @@ lines = st.lists(st.builds("{}{}:{}".format, *map(st.sampled_from, (NAMES, PARAM
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(lines, lines)
 def test_odd_lines_never_spoil_the_file(head, change):
-    contents = read(
-        vevent(*head, START), vevent(*change, "RECURRENCE-ID:20270104T080000Z"), vevent(START, uid="b")
-    )
+    contents = read(vevent(*head, START), vevent(*change, "RECURRENCE-ID:20270104T080000Z"), vevent(START, uid="b"))
     assert contents.events[-1].uid == "b"
     assert write_calendar(contents.events, BERLIN, datetime(2027, 1, 1, tzinfo=UTC))

@@ -33,9 +33,7 @@ def ours(*events):
 
 def theirs(data):
     def instant(value):
-        return (value if isinstance(value, datetime) else datetime.combine(value, time(), BERLIN)).astimezone(
-            UTC
-        )
+        return (value if isinstance(value, datetime) else datetime.combine(value, time(), BERLIN)).astimezone(UTC)
 
     found = recurring_ical_events.of(Calendar.from_ical(data)).between(NOW, STOP)
     return sorted((instant(one.start), instant(one.end), one["SUMMARY"]) for one in found)
@@ -62,9 +60,7 @@ SCHEDULES = {
     "changed": Schedule(**DAILY, rules=("FREQ=DAILY;UNTIL=20270402T090000",)),
     "paused": Schedule(**DAILY, rules=("FREQ=DAILY;COUNT=12",), paused_until=march(25, 0)),
     "listed": Schedule(**DAILY, extra=(march(21), march(22), march(23))),
-    "overlapping": Schedule(
-        **DAILY, rules=("FREQ=DAILY;INTERVAL=2", "FREQ=WEEKLY;BYDAY=MO,FR"), extra=(march(2),)
-    ),
+    "overlapping": Schedule(**DAILY, rules=("FREQ=DAILY;INTERVAL=2", "FREQ=WEEKLY;BYDAY=MO,FR"), extra=(march(2),)),
     "doses": Schedule(start=march(20), rules=("FREQ=DAILY;BYHOUR=7;BYMINUTE=30", "FREQ=DAILY;BYHOUR=22")),
     "elapsed": Schedule(**DAILY, rules=("FREQ=HOURLY;INTERVAL=8;UNTIL=20270401T100000",), elapsed=True),
     "from a gap": Schedule(start=march(28, 2, 30), rules=("FREQ=DAILY;COUNT=3",)),

@@ -1,0 +1,140 @@
+"""The one place where the parts are wired together."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
+from typing import Any
+
+import httpx
+
+from bot import chores
+from bot.assistant.tools import toolbox
+from bot.assistant.voice import transcriber_for
+from bot.chat.features.owner import report_failure
+from bot.chat.messages import Platform
+from bot.chat.scene import Services
+from bot.chat.turns import Turns
+from bot.chat.views.rendering import render
+from bot.metrics import Metrics, Prometheus
+from bot.settings import Settings
+from bot.weather import Weather
+from scheduler.alarm import Alarm
+from scheduler.clock import Clock
+from scheduler.delivery import Courier, Delivery
+from storage import due
+from storage.database import Database, StorageError
+from storage.presence import present
+from storage.schema import migrate
+
+log = logging.getLogger(__name__)
+
+HANDOVER_SECONDS = 12  # how long a start waits for the process that it replaces
+RECONNECT_SECONDS = 1
+HEALTH_SECONDS = 3
+
+
+class App:
+    def __init__(self, services: Services, http: httpx.AsyncClient) -> None:
+        self.services, self._http = services, http
+        database, clock, platform = services.database, services.clock, services.platform
+        self.turns = Turns(services)
+        self.alarm = Alarm(database, clock, platform.name)
+        courier = Courier(
+            platform.name,
+            platform.limits,
+            partial(render, services.weather),
+            platform.send,
+            partial(report_failure, services.settings),
+            services.metrics.delivered,
+        )
+        self.delivery = Delivery(database, clock, courier)
+        self._schedule_changed = database.bell("schedule")
+        self.is_working = False
+
+    async def work(self, intake: Callable[[], Awaitable[None]], patience: float = HANDOVER_SECONDS) -> None:
+        """Until cancelled. If any task dies, all end and the error is raised: the bot never lives on half dead."""
+        while True:
+            try:
+                async with present(self.services.database, self.services.platform.name, patience) as me:
+                    await self._take_part(me.worker, me.leading, intake)
+            except* StorageError as faults:
+                log.warning("The database is away: %s", faults.exceptions[0])
+            finally:
+                self.is_working = False
+            await asyncio.sleep(RECONNECT_SECONDS)
+
+    async def is_healthy(self) -> bool:
+        with suppress(StorageError, TimeoutError):
+            async with asyncio.timeout(HEALTH_SECONDS):
+                await self.services.database.run(lambda tx: due.earliest(tx, self.services.platform.name))
+            return self.is_working
+        return False
+
+    async def _take_part(self, worker: int, leading: asyncio.Event, intake: Callable[[], Awaitable[Any]]) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            self.is_working = True
+            tasks.create_task(self.turns.run(worker))
+            if url := self.services.settings.heartbeat_url:
+                tasks.create_task(chores.keep_beating(url, self._http, self.is_healthy))
+            await leading.wait()
+            tasks.create_task(self.delivery.run())
+            tasks.create_task(self.alarm.run())
+            tasks.create_task(chores.keep_fetching_weather(self.services, self._schedule_changed))
+            tasks.create_task(chores.keep_pruning(self.services))
+            await intake()
+
+
+@asynccontextmanager
+async def assembled(settings: Settings, platform: Platform, clock: Clock) -> AsyncIterator[App]:
+    async with AsyncExitStack() as stack:
+        database = Database(settings.database_url)
+        stack.callback(database.close)
+        await asyncio.to_thread(migrate, database)
+        http = await stack.enter_async_context(httpx.AsyncClient(follow_redirects=True))
+        models = None
+        if settings.has_model:
+            from bot.assistant.models import Models
+
+            models = Models(settings, clock)
+            stack.push_async_callback(models.close)
+            toolbox.declarations()  # now, and not while someone waits
+        metrics = Prometheus() if settings.metrics else Metrics()
+        weather, transcriber = Weather(settings, clock, http), transcriber_for(settings)
+        yield App(Services(settings, database, clock, platform, weather, metrics, models, transcriber), http)
+
+
+async def run_telegram(settings: Settings) -> None:
+    from bot.telegram.intake import Intake
+    from bot.telegram.platform import Telegram
+
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback((telegram := Telegram(settings)).close)
+        app = await stack.enter_async_context(assembled(settings, telegram, Clock()))
+        intake = Intake(app.services, telegram)
+        if settings.port:
+            from bot.web import Site
+
+            await stack.enter_async_context(Site(app.services, intake.accept, app.is_healthy).serving())
+        await intake.connect()
+        await app.work(intake.run)
+
+
+async def run_terminal(settings: Settings) -> None:
+    from bot.terminal import Terminal
+
+    terminal = Terminal()
+    async with assembled(settings, terminal, Clock()) as app:
+        await terminal.converse(app.services, partial(app.work, patience=0))
+
+
+async def until_signalled(main: Awaitable[None]) -> None:
+    """Hosts repeat SIGTERM; only the first counts, so that sends in flight can finish."""
+    task = asyncio.ensure_future(main)
+    for number in signal.SIGTERM, signal.SIGINT:
+        with suppress(NotImplementedError):  # Windows has only Ctrl-C, which asyncio handles
+            asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
+    with suppress(asyncio.CancelledError):
+        await task

@@ -1,0 +1,97 @@
+"""Running one reply's calls: lookups side by side, writes in order."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pydantic import ValidationError
+
+from bot.assistant.tools import toolbox
+from bot.assistant.tools.desk import Desk, ToolError, dialogue_of, keep
+from bot.assistant.transcript import Call, Dialogue
+from bot.chat.markup import plain
+from bot.chat.phrasebook import Phrasebook
+from bot.chat.scene import Scene
+from bot.chat.turn import Turn
+from bot.chat.views import refusals
+from scheduler.phrases import Unreadable
+
+MAX_WRITES, MAX_LOOKUPS = 20, 12  # a turn; a round
+WAIT_FOR_LOOKUP = "Not run: read this round's lookup results first, then call it again if it still applies."
+USE_ISO = "Cannot read that date, time or repeat. Pass only the time words, or ISO (YYYY-MM-DD, HH:MM, an RRULE)."
+
+
+def writes_left(dialogue: Dialogue) -> int:
+    return MAX_WRITES - sum(
+        call.name in toolbox.WRITES and call.result is not None and "error" not in call.result
+        for call in dialogue.calls
+    )
+
+
+async def run(turn: Turn, dialogue: Dialogue, seconds: float) -> Dialogue:
+    calls = dialogue.steps[-1].calls
+    for call in calls:
+        turn.services.platform.show_tool_call(call.name, call.arguments)
+    if lookups := [call for call in calls if call.name in toolbox.LOOKUPS]:
+        english = await turn.step(_english)
+        await asyncio.gather(*(_look_up(turn, call, english, seconds) for call in lookups[:MAX_LOOKUPS]))
+        for call in calls:
+            if call.result is None:
+                call.result, call.held_back = {"error": WAIT_FOR_LOOKUP}, True
+
+    def finish(scene: Scene) -> Dialogue:
+        dialogue = dialogue_of(scene)
+        dialogue.steps[-1].calls = [call.model_copy() for call in calls]
+        _write(Desk(scene, dialogue))
+        keep(scene, dialogue)  # results commit with their writes
+        return dialogue
+
+    return await turn.step(finish)
+
+
+async def _look_up(turn: Turn, call: Call, english: Phrasebook, seconds: float) -> None:
+    tool = toolbox.LOOKUPS[call.name]
+    with _errors_go_back(call, english):
+        async with asyncio.timeout(seconds):
+            call.result = await tool.run(turn, tool.arguments.model_validate_json(call.arguments))
+
+
+def _write(desk: Desk) -> None:
+    scene, english = desk.scene, _english(desk.scene)
+    pending = [call for call in desk.dialogue.steps[-1].calls if call.result is None]
+    # A reminder may be named before the appointment that it belongs to.
+    books = [position for position, call in enumerate(pending) if call.name == "create_appointment"]
+    if books and books[0] and all(call.name == "set_reminder" for call in pending[: books[0]]):
+        pending.insert(0, pending.pop(books[0]))
+    for call in pending:
+        with _errors_go_back(call, english):
+            if not (tool := toolbox.WRITES.get(call.name)):
+                raise ToolError(f"There is no such tool. There are: {', '.join([*toolbox.LOOKUPS, *toolbox.WRITES])}.")
+            if writes_left(desk.dialogue) <= 0:
+                raise ToolError(f"At most {MAX_WRITES} writes a turn. Tell the person what is left.")
+            arguments = tool.arguments.model_validate_json(call.arguments)
+            with scene.all_or_nothing():
+                call.result = tool.run(desk, arguments)
+
+
+def _english(scene: Scene) -> Phrasebook:
+    return Phrasebook("en-GB", scene.agenda.zone, scene.now)
+
+
+@contextmanager
+def _errors_go_back(call: Call, english: Phrasebook) -> Iterator[None]:
+    """Worded so that the model can mend them."""
+    try:
+        yield
+        return
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, e['loc'])) or 'arguments'}: {e['msg']}" for e in error.errors())
+        words = "; ".join(problems)
+    except TimeoutError:
+        words = "The lookup took too long. Say so; do not guess."
+    except ToolError as error:
+        words = str(error)
+    except refusals.REFUSALS as why:
+        unknown = isinstance(why, Unreadable) and why.reason == "unknown"
+        words = USE_ISO if unknown else plain(refusals.explain(english, why))
+    call.result = {"error": words}

@@ -1,0 +1,130 @@
+"""Tools that make something new."""
+
+from functools import partial
+
+from pydantic import Field
+
+from bot.assistant.schemas import Arguments
+from bot.assistant.tools import grounding
+from bot.assistant.tools.desk import Desk, ToolError, numbered
+from bot.assistant.tools.results import stored
+from bot.assistant.tools.toolbox import write
+from bot.assistant.transcript import Json
+from bot.chat.features import corrections, doubts
+from scheduler import readings
+from scheduler.limits import MAX_LEAD_MINUTES
+from storage import items
+from storage.tables import Item
+
+
+class NewAppointment(Arguments):
+    title: str
+    date: str = Field(description="the person's words, or YYYY-MM-DD")
+    time: str | None = Field(None, description="their words, or HH:MM; null for all day")
+    location: str | None = None
+    duration_minutes: int | None = None
+    participants: list[str] | None = None
+    timezone: str | None = Field(None, description="only if they named one")
+    repeat: str | None = Field(None, description="their words, or an RRULE")
+
+
+class NewReminder(Arguments):
+    message: str
+    minutes_before: int | None = None
+    appointment_id: int | None = Field(None, description="null: the one just booked")
+    when: str | None = Field(None, description="their words for day and time")
+    repeat: str | None = None
+    insist_minutes: int | None = Field(None, description="send again at this interval until done, if asked")
+
+
+def in_range(name: str, minutes: int | None) -> int | None:
+    """Models write 0 for "none"."""
+    if not 0 <= (minutes or 0) <= MAX_LEAD_MINUTES:
+        raise ToolError(f"{name} must be from 0 to {MAX_LEAD_MINUTES}, or null.")
+    return minutes or None
+
+
+@write
+def create_appointment(desk: Desk, new: NewAppointment) -> Json:
+    """Book an appointment."""
+    scene, reading = desk.scene, desk.read(new.date, new.time, new.repeat, new.timezone)
+    to_schedule = partial(
+        readings.for_appointment,
+        zone=scene.agenda.zone,
+        minutes=in_range("duration_minutes", new.duration_minutes),
+    )
+    grounding.check_time(desk, reading)
+    grounding.check_place(desk, new.location)
+    corrections.replace_earlier(scene)
+    item = scene.agenda.book(new.title, to_schedule(reading), new.location, new.participants or [])
+    doubts.offer_other(scene, item, reading, to_schedule)
+    scene.chat.focus_id = _id_of(desk, item)
+    return stored(scene, item)
+
+
+@write
+def set_reminder(desk: Desk, new: NewReminder) -> Json:
+    """Set a reminder: minutes_before an appointment, or on its own at `when`."""
+    scene, insist = desk.scene, in_range("insist_minutes", new.insist_minutes)
+    on_its_own = (new.when or new.repeat) and not (new.minutes_before and (new.appointment_id or _just_booked(desk)))
+    if on_its_own and new.minutes_before:
+        raise ToolError("Give minutes_before for a booked appointment, or when, but not both.")
+    if on_its_own:
+        reading, to_schedule = (
+            desk.read(new.when, None, new.repeat),
+            partial(readings.for_reminder, zone=scene.agenda.zone),
+        )
+        grounding.check_time(desk, reading)
+        corrections.replace_earlier(scene)
+        item = scene.agenda.remind(new.message, to_schedule(reading), insist)
+        doubts.offer_other(scene, item, reading, to_schedule)
+    elif new.minutes_before is None:
+        raise ToolError("Give when, or minutes_before. If the person named neither, ask.")
+    else:
+        item = _appointment(desk, new.appointment_id)
+        scene.agenda.remind_before(item, in_range("minutes_before", new.minutes_before) or 0, new.message, insist)
+    return {"reminder_id": item.number} | stored(scene, item)
+
+
+def _id_of(desk: Desk, item: Item) -> int:
+    desk.scene.tx.flush()
+    return item.id
+
+
+def _just_booked(desk: Desk) -> Json | None:
+    """The result of this turn's latest attempt to book."""
+    return next((c.result for c in reversed(desk.dialogue.calls) if c.name == "create_appointment" and c.result), None)
+
+
+def _appointment(desk: Desk, number: int | None) -> Item:
+    scene, booked = desk.scene, _just_booked(desk)
+    # An id that comes in the same round as the booking can only be a guess.
+    same_round = any(
+        call.name == "create_appointment" and call.result is booked for call in desk.dialogue.steps[-1].calls
+    )
+    if booked and (not number or (same_round and not _is_named_in(desk, number))):
+        if "error" in booked:
+            raise ToolError("Its appointment was not booked. Mend that first.")
+        number = booked["appointment_id"]
+    link = scene.replied_to
+    item = (
+        numbered(scene, number)
+        if number
+        else items.by_id(scene.tx, scene.chat, (link and link.item_id) or scene.chat.focus_id or 0)
+    )
+    if not item or item.cancelled or item.kind != "appointment":
+        raise ToolError("minutes_before needs an appointment. Book it first, give its appointment_id, or use when.")
+    return item
+
+
+def _is_named_in(desk: Desk, number: int) -> bool:
+    """Whether the person's message speaks of that item."""
+    item, said = (
+        items.by_number(desk.scene.tx, desk.scene.chat, min(abs(number), 2**31)),
+        desk.dialogue.said.lower(),
+    )
+    return bool(
+        item
+        and not item.cancelled
+        and (f"#{number}" in said or any(word in said for word in item.title.lower().split() if len(word) > 3))
+    )

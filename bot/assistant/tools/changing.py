@@ -1,0 +1,205 @@
+"""Tools that change or cancel what is there."""
+
+from datetime import timedelta
+from typing import Literal
+
+from pydantic import Field
+
+from bot.assistant.schemas import Arguments
+from bot.assistant.tools import grounding
+from bot.assistant.tools.booking import in_range
+from bot.assistant.tools.desk import Desk, ToolError, numbered
+from bot.assistant.tools.results import describe_firing, stored
+from bot.assistant.tools.toolbox import write
+from bot.assistant.transcript import Json
+from bot.chat.features import changes, firings, preferences
+from scheduler import overview, plans
+from scheduler.arming import schedule_of
+from storage import occurrences
+from storage.tables import Item
+
+CANCELLING = "cancel_appointment", "cancel_reminder"
+
+
+class AppointmentChange(Arguments):
+    appointment_id: int
+    title: str | None = None
+    date: str | None = None
+    time: str | None = None
+    location: str | None = None
+    duration_minutes: int | None = None
+    participants: list[str] | None = None
+    timezone: str | None = None
+    repeat: str | None = None
+
+
+class AppointmentId(Arguments):
+    appointment_id: int
+
+
+class ReminderChange(Arguments):
+    reminder_id: int
+    message: str | None = None
+    when: str | None = None
+    repeat: str | None = None
+    insist_minutes: int | None = Field(None, description="0 stops insisting")
+
+
+class ReminderId(Arguments):
+    reminder_id: int
+    minutes_before: int | None = None
+
+
+class SeriesChange(Arguments):
+    id: int
+    action: Literal["skip", "move", "pause", "resume", "end"]
+    date: str | None = Field(None, description="which occurrence (null: the next); pause: until; end: last day")
+    to: str | None = Field(None, description="move: the new day or time")
+
+
+class Response(Arguments):
+    id: int
+    snooze_until: str | None = Field(None, description="null marks it done")
+
+
+class Setting(Arguments):
+    name: Literal["language", "timezone", "clock", "units", "home", "lead", "briefing", "quiet"]
+    value: str
+
+
+class Choice(Arguments):
+    ids: list[int]
+
+
+@write
+def update_appointment(desk: Desk, change: AppointmentChange) -> Json:
+    """Move, rename or relocate an appointment. null keeps a field. Its reminders follow."""
+    agenda, item = desk.scene.agenda, desk.to_change(change.appointment_id)
+    if change.location != item.location:
+        grounding.check_place(desk, change.location)
+    agenda.describe(item, change.title, change.location, change.participants)
+    _move(desk, item, change.date, change.time, change.repeat, change.timezone)
+    if (minutes := in_range("duration_minutes", change.duration_minutes)) and not (
+        schedule := schedule_of(item)
+    ).all_day:
+        agenda.amend(item, schedule.model_copy(update={"minutes": minutes}))
+    return _changed(desk, item)
+
+
+@write
+def cancel_appointment(desk: Desk, which: AppointmentId) -> Json:
+    """Cancel an appointment, with all its repeats and reminders."""
+    return _cancel(desk, desk.to_change(which.appointment_id))
+
+
+@write
+def update_reminder(desk: Desk, change: ReminderChange) -> Json:
+    """Change a reminder for good. null keeps a field."""
+    agenda, item = desk.scene.agenda, desk.to_change(change.reminder_id)
+    if item.kind == "appointment" and (change.message or change.when or change.repeat):
+        raise ToolError("That belongs to an appointment: use cancel_reminder and set_reminder, or update_appointment.")
+    agenda.describe(item, change.message)
+    _move(desk, item, change.when, None, change.repeat, None)
+    if change.insist_minutes is not None:
+        agenda.insist(item, in_range("insist_minutes", change.insist_minutes))
+    return _changed(desk, item)
+
+
+@write
+def cancel_reminder(desk: Desk, which: ReminderId) -> Json:
+    """Cancel a reminder. With an appointment's id: its reminders (or one, by minutes_before), and it stays."""
+    item = desk.to_change(which.reminder_id)
+    if item.kind != "appointment":
+        return _cancel(desk, item)
+    desk.scene.agenda.stop_reminding(item, which.minutes_before)
+    return _changed(desk, item)
+
+
+@write
+def change_series(desk: Desk, change: SeriesChange) -> Json:
+    """Skip or move one occurrence of something that repeats, or pause, resume or end it."""
+    agenda, item = desk.scene.agenda, desk.to_change(change.id)
+    which = desk.read(change.date, None, None) if change.date else None
+    to = desk.read(change.to, None, None) if change.to else None
+    match change.action:
+        case "skip":
+            plans.skip(agenda, item, which)
+        case "move" if to:
+            plans.move_one(agenda, item, which, to)
+        case "pause" if to or which:
+            plans.pause(agenda, item, to or which)
+        case "resume":
+            plans.pause(agenda, item, None)
+        case "end":
+            plans.end(agenda, item, which)
+        case _:
+            raise ToolError("move needs to, and pause needs date. If the person did not say, ask.")
+    return _changed(desk, item)
+
+
+@write
+def answer_reminder(desk: Desk, response: Response) -> Json:
+    """Snooze a reminder that was just sent, or mark it done. Its series stays."""
+    scene, item = desk.scene, desk.to_change(response.id)
+    link = scene.replied_to
+    if link and link.item_id == item.id and link.occurrence_id:
+        firing = firings.firing_of(scene, link.occurrence_id)
+    elif sent := occurrences.latest(scene.tx, scene.chat, scene.now - timedelta(days=30), 1, item.id):
+        firing = sent[0]
+    else:
+        raise ToolError("That has not been sent yet. Use update_reminder or change_series.")
+    if response.snooze_until:
+        firings.snooze_by(scene, firing, desk.read(response.snooze_until, None, None))
+    else:
+        firings.done(scene, firing.id)
+    return describe_firing(scene, firing)
+
+
+@write
+def change_setting(desk: Desk, setting: Setting) -> Json:
+    """language: de, en. timezone: IANA name. clock: 12, 24. units: C, F.
+    home: town. lead: default minutes_before, off. briefing: HH:MM, off. quiet: HH:MM-HH:MM, off."""
+    try:
+        preferences.apply(desk.scene, setting.name, setting.value)
+    except preferences.BadValue:
+        raise ToolError("That is no value for this setting; see the tool's description.") from None
+    return {"set": setting.name}
+
+
+@write
+def offer_choice(desk: Desk, choice: Choice) -> Json:
+    """Show these items as buttons under your question."""
+    desk.dialogue.choices = [numbered(desk.scene, number).id for number in choice.ids[:10]]
+    return {"status": "The buttons will show. Now ask which one is meant."}
+
+
+def _move(desk: Desk, item: Item, day: str | None, time: str | None, repeat: str | None, zone: str | None) -> None:
+    if not (day or time or repeat or zone):
+        return
+    scene = desk.scene
+    now_at = overview.nearest(item, scene.agenda.zone, scene.incoming.at).start.astimezone(scene.agenda.zone)
+    if not day and (repeat or not time):  # a new rule or zone starts from where the item is
+        day = f"{now_at:%F}"
+    reading = desk.read(day, time, repeat, zone)
+    if zone and not reading.has_time and not schedule_of(item).all_day:
+        reading = desk.read(day, f"{now_at:%T}", repeat, zone)
+    grounding.check_time(desk, reading, had=now_at.time())
+    changes.move(scene, item, reading)
+
+
+def _changed(desk: Desk, item: Item) -> Json:
+    if not desk.scene.has_card:
+        raise ToolError("That changes nothing. Pass the new values.")
+    return stored(desk.scene, item)
+
+
+def _cancel(desk: Desk, item: Item) -> Json:
+    """Counted over the whole turn, with this round's calls that have yet to run."""
+    asked_for = {
+        call.arguments for call in desk.dialogue.calls if call.name in CANCELLING and "error" not in (call.result or {})
+    }
+    if len(asked_for) > changes.CANCEL_WITHOUT_ASKING:
+        desk.dialogue.to_cancel.append(item.id)
+        return {"status": "Not cancelled yet: the bot asks the person to confirm, with buttons."}
+    desk.scene.agenda.cancel(item)
+    return {"cancelled": item.number}

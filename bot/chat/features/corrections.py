@@ -1,0 +1,72 @@
+"""Taking a turn back: by Undo, or by editing the message that began it."""
+
+from bot.chat import memory
+from bot.chat.messages import short
+from bot.chat.phrasebook import later
+from bot.chat.registry import command, pressed
+from bot.chat.scene import Scene
+from bot.chat.turn import Job, Turn
+from scheduler.limits import Refused
+from storage import inbox, journal, outbox
+
+BATCH = 200  # an import is taken back in steps, so that no reminder waits for it
+
+
+@command("undo", later("Take back the last change"))
+def undo_last(scene: Scene, _: str) -> Job | None:
+    turn_id = scene.turn.progress.get("undoing") or journal.last_turn(scene.tx, scene.chat)
+    if not turn_id:
+        raise Refused("nothing_to_undo")
+    return undo(scene, turn_id)
+
+
+@pressed("undo")
+def undo(scene: Scene, turn_id: int) -> Job | None:
+    async def in_steps(turn: Turn) -> None:
+        while await turn.step(lambda scene: _many_left(scene, turn_id)):
+            await turn.step(lambda scene: scene.agenda.undo(turn_id, BATCH))
+        await turn.conclude(lambda scene: undo(scene, turn_id))
+
+    if _many_left(scene, turn_id):
+        scene.save(undoing=turn_id)
+        return in_steps
+    scene.agenda.undo(turn_id, BATCH)
+    titles = list(
+        dict.fromkeys(short(write.item.title, 40) for write in journal.of_turn(scene.tx, scene.chat, turn_id, 11))
+    )
+    scene.show(scene.say("↩️ Taken back: {titles}", titles=", ".join(titles[:10] + ["…"] * (len(titles) > 10))))
+    _refresh_card(scene, turn_id)
+    memory.note(scene, "the last change was undone")
+    return None
+
+
+def take_up(scene: Scene) -> bool:
+    """Whether an edited message is to be handled. Telegram also reports edits that change no word."""
+    previous = inbox.previous_version(scene.tx, scene.turn)
+    earlier = journal.turn_of_message(scene.tx, scene.chat, scene.incoming.message_id or 0, scene.turn.id)
+    if not (previous or earlier) or (previous and previous.incoming.get("text", "") == scene.incoming.text):
+        return False
+    if scene.incoming.attachment:
+        return False
+    if previous and previous.state == "parked":
+        previous.state = "done"
+    scene.save(corrects=earlier)
+    return True
+
+
+def replace_earlier(scene: Scene) -> None:
+    """Called before something new is made. Until then, what the message first made stays."""
+    earlier = scene.turn.progress.get("corrects")
+    if earlier and journal.to_undo(scene.tx, scene.chat, earlier, 1):
+        scene.agenda.undo(earlier, BATCH)
+        _refresh_card(scene, earlier)
+
+
+def _many_left(scene: Scene, turn_id: int) -> bool:
+    return len(journal.to_undo(scene.tx, scene.chat, turn_id, BATCH + 1)) > BATCH
+
+
+def _refresh_card(scene: Scene, turn_id: int) -> None:
+    card = outbox.card_of(scene.tx, scene.chat, turn_id)
+    if card and card.message_id != scene.pressed:
+        outbox.revise(scene.tx, scene.chat, card)

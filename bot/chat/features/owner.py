@@ -1,0 +1,144 @@
+"""The owner's commands, and what the owner is told unasked."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from babel.numbers import format_decimal, format_percent
+from markupsafe import Markup
+
+from bot.chat import access
+from bot.chat.messages import Message, button, lines, paragraphs, short
+from bot.chat.phrasebook import Phrasebook, later
+from bot.chat.registry import command, pressed
+from bot.chat.scene import Scene, queue_message
+from bot.settings import Settings
+from scheduler.limits import Refused
+from storage import chats, drafts, inbox, outbox, people, usage
+from storage.database import Tx
+from storage.tables import Chat, Outgoing
+
+STATS_DAYS = 30
+MOST_LISTED = 50
+
+
+@command("invite", later("A one-time link that lets someone in"), for_owner=True)
+def invite(scene: Scene, _: str) -> None:
+    say = scene.say
+    if link := scene.services.platform.link(people.invite(scene.tx, False, scene.now + access.INVITATION_LIFE)):
+        scene.reply(
+            say(
+                "This link lets one person in, within {days} days:\n{link}",
+                days=access.INVITATION_LIFE.days,
+                link=link,
+            )
+        )
+    else:
+        scene.reply(say("Invitations work in Telegram only."))
+
+
+@command("users", later("Who may use the bot"), for_owner=True)
+def users(scene: Scene, _: str) -> None:
+    say, listed = scene.say, scene.services.settings.allowed_users
+    joined = people.everyone(scene.tx)[-MOST_LISTED:]
+    text = lines(
+        say("<b>Who may use the bot</b>"),
+        *(f"{'👑' if person.is_owner else '•'} {short(person.name, 40)} ({person.id})" for person in joined),
+        say("By the setting ALLOWED_USERS: {ids}", ids=short(", ".join(map(str, listed)), 500)) if listed else None,
+        say("/invite lets someone in."),
+    )
+    revocable = [person for person in joined if not person.is_owner and person.id not in listed]
+    scene.show(
+        text,
+        [[button(say.label("Revoke {name}", name=short(p.name, 30)), "revoke", p.id)] for p in revocable],
+    )
+
+
+@pressed("revoke")
+def revoke(scene: Scene, person_id: int) -> None:
+    """Their chats fall silent and keep their data, so a new invitation brings everything back."""
+    if not access.is_owner(scene.tx, scene.services.settings, scene.incoming.person_id):
+        raise Refused("expired")
+    if (person := people.find(scene.tx, person_id)) and not person.is_owner:
+        scene.tx.delete(person)
+        for chat in chats.admitted_by(scene.tx, person_id):
+            chat.feed_token = None
+            chats.set_paused(scene.tx, chat, True)
+    users(scene, "")
+
+
+@command("stats", later("Use, cost and faults"), for_owner=True)
+def stats(scene: Scene, _: str) -> None:
+    say, tx, platform = scene.say, scene.tx, scene.chat.platform
+    counts = usage.totals(tx, scene.now.date() - timedelta(days=STATS_DAYS - 1))
+    number = {name: format_decimal(count, locale=say.babel) for name, count in counts.items()}
+
+    def share(part: int, whole: int) -> str:
+        return format_percent(part / whole if whole else 0, locale=say.babel)
+
+    cost = _cost_per_thousand(scene.services.settings, counts)
+    use = lines(
+        say("<b>The last {days} days</b>", days=STATS_DAYS),
+        say(
+            "Requests: {count}, {share} of them without a model",
+            count=number["requests"],
+            share=share(counts["requests"] - counts["model_requests"], counts["requests"]),
+        ),
+        say("Model calls: {count}", count=number["calls"]),
+        say(
+            "Tokens: {input} in ({share} cached), {output} out",
+            input=number["input_tokens"],
+            output=number["output_tokens"],
+            share=share(counts["cached_tokens"], counts["input_tokens"]),
+        ),
+        say("For the cost, set PRICE_INPUT and PRICE_OUTPUT.")
+        if cost is None
+        else say("Cost per 1,000 requests: {cost}", cost=format_decimal(cost, "#,##0.00", locale=say.babel)),
+    )
+    state = lines(
+        say("Chats: {count}", count=chats.count(tx)),
+        say("Messages waiting: {count}", count=outbox.count(tx, platform, "waiting")),
+        say("Updates set aside: {count}", count=inbox.count(tx, platform, "failed")),
+        say("Messages that could not be sent: {count}", count=outbox.count(tx, platform, "failed")),
+        *(
+            f"• {say.moment(row.queued_at)} · {row.kind} · {short(row.reason or '', 100)}"
+            for row in outbox.failed(tx, 10)
+        ),
+    )
+    scene.reply(paragraphs([use, state]))
+
+
+def tell_owner(scene: Scene, topic: str, words: Callable[[Phrasebook], Markup]) -> None:
+    """At most once a day for each topic, and not in the chat that has just heard of it."""
+    chat = access.owners_chat(scene.tx, scene.services.settings, scene.chat.platform)
+    if not chat or chat is scene.chat:
+        return
+    if not drafts.first(scene.tx, chat, told := f"told {topic} {scene.now.date()}"):
+        drafts.add(scene.tx, chat, told, {}, scene.now)
+        queue_message(scene.tx, chat, Message(words(Phrasebook.of(chat, scene.now))), scene.now)
+
+
+def report_failure(settings: Settings, tx: Tx, chat: Chat, row: Outgoing, now: datetime) -> None:
+    """A notice that itself fails is not reported in turn."""
+    if row.kind in ("trouble", "unbutton"):
+        return
+    outbox.queue(tx, chat, "trouble", now, item_id=row.item_id, thread=row.thread)
+    if (owners := access.owners_chat(tx, settings, chat.platform)) and owners is not chat:
+        words = Phrasebook.of(owners, now)(
+            "⚠️ A message to chat {chat} could not be sent: {reason}",
+            chat=chat.address,
+            reason=short(row.reason or "", 200),
+        )
+        queue_message(tx, owners, Message(words), now)
+
+
+def _cost_per_thousand(settings: Settings, counts: dict[str, int]) -> float | None:
+    if settings.price_input is None or settings.price_output is None:
+        return None
+    cached = settings.price_input if settings.price_cached is None else settings.price_cached
+    fresh = counts["input_tokens"] - counts["cached_tokens"]
+    total = (
+        fresh * settings.price_input
+        + counts["cached_tokens"] * cached
+        + counts["output_tokens"] * settings.price_output
+    )
+    return total / 1_000_000 / max(counts["requests"], 1) * 1000

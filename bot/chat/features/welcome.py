@@ -1,0 +1,71 @@
+"""/start, /help, and the greeting in a group."""
+
+from bot.chat import access
+from bot.chat.messages import lines, paragraphs
+from bot.chat.phrasebook import Phrasebook, later
+from bot.chat.registry import COMMANDS, command
+from bot.chat.scene import Scene
+
+FIRST_IN_MENU = "remind", "book", "list", "today", "week", "cancel", "undo", "history", "settings", "timezone"
+
+
+def menu(say: Phrasebook, for_owner: bool = False) -> dict[str, str]:
+    commands = {name: COMMANDS[name] for name in (*FIRST_IN_MENU, *COMMANDS)}
+    return {
+        name: say.label(c.description)
+        for name, c in commands.items()
+        if c.description and (for_owner or not c.for_owner)
+    }
+
+
+@command("start", None)
+def start(scene: Scene, _: str) -> None:
+    say = scene.say
+    booking = (
+        say("Dentist on Friday at 10, remind me an hour before")
+        if scene.services.models
+        else say("/book Friday at 10 Dentist")
+    )
+    examples = (
+        say("Remind me in 1 minute to stretch"),
+        say("Remind me every weekday at 7:30 to take my tablets"),
+        booking,
+    )
+    opening = say("Hello! I keep your appointments and remind you on time. Try one of these:")
+    scene.reply(
+        paragraphs(
+            [
+                opening,
+                lines(*(say("• <code>{example}</code>", example=e) for e in examples)),
+                say("/help shows what else I can do."),
+            ]
+        )
+    )
+
+
+@command("help", later("What I can do"))
+def show_help(scene: Scene, _: str) -> None:
+    say, services = scene.say, scene.services
+    is_owner = not scene.chat.is_group and access.is_owner(scene.tx, services.settings, scene.incoming.person_id)
+    tips = lines(
+        say("Write what you want to be reminded of, and when."),
+        say(
+            "You can also book and move appointments in your own words, ask about the weather, or forward me an "
+            "invitation."
+        )
+        if services.models
+        else None,
+        say("Reply to a card or a reminder with a new time to move it."),
+        say("Send a calendar file (.ics) to import it."),
+    )
+    scene.reply(paragraphs([tips, lines(*(f"/{name} – {text}" for name, text in menu(say, is_owner).items()))]))
+
+
+def greet_group(scene: Scene) -> None:
+    say = scene.say
+    opening = say("Hello! This group has its own agenda, and every member can use it. Nothing private shows here.")
+    how = say(
+        "Telegram surely passes me only commands and replies to my own messages, so use those. I keep nothing else "
+        "that is written here."
+    )
+    scene.reply(paragraphs([opening, how, say("Try <code>/remind tomorrow at 7 Put the bins out</code>, or /help.")]))

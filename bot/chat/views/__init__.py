@@ -1,0 +1,1 @@
+"""How stored rows are put into words."""

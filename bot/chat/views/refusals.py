@@ -1,0 +1,40 @@
+"""Why something was not stored, for people and, in English, for the model."""
+
+from markupsafe import Markup
+
+from bot.chat.phrasebook import Phrasebook
+from scheduler import limits
+from scheduler.limits import Refused
+from scheduler.phrases import Unreadable
+from scheduler.rules import BadRule
+
+REFUSALS = Refused, Unreadable, BadRule
+
+
+def explain(say: Phrasebook, why: Refused | Unreadable | BadRule) -> Markup:
+    details = why.details if isinstance(why, Refused) else {}
+    if why.reason == "past":
+        when = (say.day if details.get("all_day") else say.moment)(details["moment"])
+        return say("{when} is in the past. When do you mean?", when=when)
+    return {
+        "too_far": say("I can plan at most {years} years ahead.", years=limits.MAX_YEARS_AHEAD),
+        "never": say("That repeat would never occur."),
+        "no_text": say("It needs a title or a text."),
+        "text_too_long": say("A text can have at most {count} characters.", count=limits.MAX_TEXT),
+        "too_many_items": say(
+            "This chat is full: it can hold {count} upcoming items.", count=limits.MAX_UPCOMING_ITEMS
+        ),
+        "too_many_reminders": say("An appointment can have at most {count} reminders.", count=limits.MAX_REMINDERS),
+        "lead_too_long": say("A reminder can come at most a year before its appointment."),
+        "gone": say("That was cancelled or changed, or is no longer here. /list shows what is on."),
+        "expired": say("That was already answered, or is too old."),
+        "not_a_series": say("That one does not repeat."),
+        "no_such_occurrence": say("The series has no date then."),
+        "no_such_reminder": say("The appointment has no such reminder."),
+        "changed_since": say("I can't take that back: {title} has been changed since.", title=details.get("title")),
+        "nothing_to_undo": say("There is nothing left to undo."),
+        "unknown": say("I can't read that as a time. Try “tomorrow at 9” or “in 20 minutes”."),
+        "no_such_date": say("That date does not exist. When do you mean?"),
+        "weekday_mismatch": say("The weekday and the date don't match. Which do you mean?"),
+        "too_fast": say("I can repeat something at most once a minute."),
+    }.get(why.reason) or say("I can't keep that repeat. It must occur at all, and at most once a minute.")

@@ -1,0 +1,126 @@
+"""Store, then acknowledge. python-telegram-bot's own updater does it the other way round, so intake is ours."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any, TypeVar
+from zoneinfo import ZoneInfo
+
+from telegram import Update, error
+
+from bot.chat import access, door
+from bot.chat.features.welcome import menu
+from bot.chat.phrasebook import LANGUAGES, Phrasebook
+from bot.chat.scene import Services
+from bot.settings import SettingsError
+from bot.telegram.platform import WRONG_TOKEN, Telegram, seconds_to_wait
+from bot.telegram.updates import KINDS, incoming_of
+from scheduler.pacing import backoff
+from storage.database import StorageError, Tx
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+POLL_SECONDS = 30
+LONGEST_PAUSE = 10
+
+
+class Intake:
+    def __init__(self, services: Services, telegram: Telegram) -> None:
+        self._services, self._telegram, self._bot = services, telegram, telegram.bot
+        self._offset: int | None = None
+        self._connected = asyncio.Event()
+        self._answers: set[asyncio.Task[None]] = set()
+
+    async def connect(self) -> None:
+        await _persistently(self._bot.initialize)
+        self._connected.set()
+
+    async def run(self) -> None:
+        """What only the leading process does. Neither way of receiving drops what is pending."""
+        settings = self._services.settings
+        await self._announce_owner_link()
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._set_menu())
+            if url := settings.webhook_url:
+                await _persistently(lambda: self._set_webhook(url))
+                log.info("@%s takes updates by webhook.", self._bot.username)
+                return
+            await _persistently(self._bot.delete_webhook)
+            log.info("@%s is polling.", self._bot.username)
+            while True:
+                await _persistently(lambda: self.poll(POLL_SECONDS))
+
+    async def poll(self, seconds: int) -> int:
+        """Asking with a higher offset is what acknowledges; it is only raised after the commit."""
+        question = {"offset": self._offset, "timeout": seconds, "allowed_updates": KINDS}
+        # Raw, so that one update that cannot be parsed does not block the others.
+        updates = await self._bot.do_api_request("getUpdates", question, read_timeout=seconds + 10)
+        self._offset = None  # ids may start again lower
+        for update in updates:
+            await self.accept(update)
+            self._offset = update["update_id"] + 1
+        return len(updates)
+
+    async def accept(self, raw: dict[str, Any]) -> None:
+        """Raises StorageError if the update is not safe yet."""
+        await self._connected.wait()  # until then the bot's own name is unknown
+        try:
+            update = Update.de_json(raw, self._bot)
+            if query := update.callback_query:  # its spinner must stop within seconds, whatever the turn takes
+                self._answers.add(task := asyncio.create_task(self._answer(query.id)))
+                task.add_done_callback(self._answers.discard)
+            if incoming := incoming_of(update, self._bot.bot, self._services.clock.now()):
+                await door.accept(self._services, incoming)
+        except StorageError:
+            raise
+        except Exception:
+            log.exception("An update could not be read, and is skipped")
+
+    async def _answer(self, query_id: str) -> None:
+        with suppress(error.TelegramError):
+            await self._bot.answer_callback_query(query_id)
+
+    async def _set_webhook(self, url: str) -> None:
+        try:
+            await self._bot.set_webhook(
+                url, allowed_updates=KINDS, secret_token=self._services.settings.secret_for_webhook
+            )
+        except error.BadRequest as refusal:
+            raise SettingsError(f"WEBHOOK_URL was refused by Telegram: {refusal.message}") from None
+
+    async def _set_menu(self) -> None:
+        phrasebooks = (Phrasebook(locale, ZoneInfo("UTC"), self._services.clock.now()) for locale in LANGUAGES)
+        for language, commands in {say.language: list(menu(say).items()) for say in phrasebooks}.items():
+            await _persistently(
+                partial(self._bot.set_my_commands, commands, language_code=None if language == "en" else language)
+            )
+
+    async def _announce_owner_link(self) -> None:
+        services = self._services
+
+        def token_if_unclaimed(tx: Tx) -> str | None:
+            return None if access.owner_id(tx, services.settings) else access.new_owner_token(tx, services.clock.now())
+
+        if token := await _persistently(lambda: services.database.run(token_if_unclaimed)):
+            print(
+                f"This bot has no owner yet. Whoever opens this link becomes it: {self._telegram.link(token)}",
+                flush=True,
+            )
+
+
+async def _persistently(attempt: Callable[[], Awaitable[T]]) -> T:
+    failures = 0
+    while True:
+        try:
+            return await attempt()
+        except error.InvalidToken:
+            raise SettingsError(WRONG_TOKEN) from None
+        except error.RetryAfter as flood:
+            await asyncio.sleep(seconds_to_wait(flood))
+        except (error.TelegramError, StorageError) as fault:
+            log.warning("Trying again after: %s", fault)
+            await asyncio.sleep(backoff(failures, LONGEST_PAUSE))
+            failures += 1

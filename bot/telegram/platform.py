@@ -1,0 +1,146 @@
+"""Sending, and what each of Telegram's refusals means for delivery."""
+
+import logging
+import warnings
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+from markupsafe import escape
+from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, error
+from telegram.request import HTTPXRequest
+from telegram.warnings import PTBUserWarning
+
+from bot.chat import markup
+from bot.chat.messages import Attachment, DownloadFailed, Message
+from bot.settings import Settings, SettingsError
+from scheduler.delivery import ChatGone, ChatMoved, Destination, TryLater, Undeliverable
+from scheduler.pacing import Limits
+
+log = logging.getLogger(__name__)
+# It warns of `retry_after`'s coming type, which is handled, and of raw calls, which intake needs.
+warnings.filterwarnings("ignore", category=PTBUserWarning)
+
+# About one a second to a chat, with short bursts tolerated; twenty a minute to a group.
+PRIVATE = (6, 3.0), (12, 12.0)
+GROUP = *PRIVATE, (19, 61.0)
+READ_SECONDS = 15  # a time-out may mean "delivered", so giving up early makes repeats
+WRONG_TOKEN = "TELEGRAM_BOT_TOKEN was refused by Telegram. Copy it again from @BotFather."
+NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
+CHAT_GONE = "chat not found", "not enough rights", "have no rights", "chat_write_forbidden", "peer_id_invalid"
+TOPIC_GONE = "thread not found", "topic_closed", "topic_deleted"
+NOT_EDITABLE = "message to edit not found", "can't be edited", "message_id_invalid", "no text in the message"
+
+
+def seconds_to_wait(flood: error.RetryAfter) -> float:
+    return wait.total_seconds() if isinstance(wait := flood.retry_after, timedelta) else wait
+
+
+class Telegram:
+    name = "telegram"
+
+    def __init__(self, settings: Settings) -> None:
+        root = settings.telegram_api_url.rstrip("/")
+        self._requests = (
+            HTTPXRequest(read_timeout=READ_SECONDS, media_write_timeout=120, pool_timeout=10),
+            HTTPXRequest(),
+        )
+        self.bot = Bot(settings.telegram_bot_token or "", f"{root}/bot", f"{root}/file/bot", *self._requests)
+        self.limits = Limits(settings.telegram_messages_per_second, PRIVATE, GROUP)
+
+    async def close(self) -> None:
+        for request in self._requests:
+            await request.shutdown()
+
+    async def send(self, to: Destination, message: Message) -> int:
+        try:
+            return await self._call(to, message)
+        except error.RetryAfter as flood:
+            raise TryLater(seconds_to_wait(flood)) from None
+        except error.ChatMigrated as migration:
+            raise ChatMoved(migration.new_chat_id) from None
+        except error.Forbidden:
+            raise ChatGone from None
+        except error.BadRequest as refusal:  # before NetworkError, of which it is one
+            reason = refusal.message
+        except error.TelegramError as fault:
+            log.warning("Telegram did not take a message: %s", type(fault).__name__)
+            raise TryLater from None
+        return await self._mend(to, message, reason)
+
+    async def download(self, attachment: Attachment) -> bytes:
+        try:
+            file = await self.bot.get_file(attachment.id)
+            return bytes(await file.download_as_bytearray(read_timeout=60))
+        except error.TelegramError:
+            raise DownloadFailed from None
+
+    async def show_typing(self, address: int, thread: int | None) -> None:
+        with suppress(error.TelegramError):
+            await self.bot.send_chat_action(address, "typing", thread)
+
+    def show_tool_call(self, name: str, arguments: str) -> None:
+        log.debug("Tool call: %s %s", name, arguments)
+
+    def link(self, token: str) -> str:
+        return f"https://t.me/{self.bot.username}?start={token}"
+
+    async def _mend(self, to: Destination, message: Message, reason: str) -> int:
+        def says(*phrases: str) -> bool:
+            return any(phrase in reason.lower() for phrase in phrases)
+
+        if says(*CHAT_GONE):
+            raise ChatGone
+        if to.message_id and (says("not modified") or message.only_buttons):
+            return to.message_id
+        if to.message_id and says(*NOT_EDITABLE):
+            return await self.send(replace(to, message_id=None), message)
+        if says(*TOPIC_GONE):
+            if not to.thread:  # General is closed too
+                raise ChatGone
+            return await self.send(replace(to, thread=None), message)
+        if message.is_plain:
+            if not message.buttons:
+                raise Undeliverable(reason)
+            return await self.send(to, replace(message, buttons=()))
+        *first, last = list(markup.split(markup.plain(message.text))) or [""]
+        for part in first:
+            await self.send(to, Message(escape(part), silent=message.silent, is_plain=True))
+            to = replace(to, message_id=None)
+        return await self.send(to, replace(message, text=escape(last), is_plain=True))
+
+    async def _call(self, to: Destination, message: Message) -> int:
+        rows = [[InlineKeyboardButton(b.label, callback_data=b.data) for b in row] for row in message.buttons if row]
+        keyboard = InlineKeyboardMarkup(rows) if rows else None
+        text = markup.plain(message.text) if message.is_plain else str(message.text)
+        common: dict[str, Any] = {
+            "chat_id": to.address,
+            "reply_markup": keyboard,
+            "parse_mode": None if message.is_plain else "HTML",
+        }
+        if to.message_id and message.only_buttons:
+            await self.bot.edit_message_reply_markup(to.address, to.message_id)
+        elif to.message_id:
+            await self.bot.edit_message_text(text, message_id=to.message_id, link_preview_options=NO_PREVIEW, **common)
+        elif not message.only_buttons:
+            common |= {"message_thread_id": to.thread, "disable_notification": message.silent or None}
+            if message.file:
+                name, data = message.file
+                return (await self.bot.send_document(document=data, filename=name, caption=text, **common)).message_id
+            return (await self.bot.send_message(text=text, link_preview_options=NO_PREVIEW, **common)).message_id
+        return to.message_id or 0
+
+
+async def bot_name(settings: Settings) -> str:
+    """One try, for the commands that check a token."""
+    settings.require_token()
+    telegram = Telegram(settings)
+    try:
+        return (await telegram.bot.get_me()).username or ""
+    except error.InvalidToken:
+        raise SettingsError(WRONG_TOKEN) from None
+    except error.TelegramError:
+        raise SettingsError("Telegram does not answer. Check the network, and TELEGRAM_API_URL if it is set.") from None
+    finally:
+        await telegram.close()

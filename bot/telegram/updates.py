@@ -1,0 +1,122 @@
+"""From Telegram's update to ours. Group chatter gives None, and so is never stored."""
+
+import re
+from datetime import datetime
+from typing import Any
+
+from telegram import Chat, ChatMember, Message, Update, User
+
+from bot.chat.messages import Attachment, Incoming
+
+KINDS = ["message", "edited_message", "callback_query", "my_chat_member"]
+PICTURES = "image/jpeg", "image/png", "image/webp"
+
+
+def incoming_of(update: Update, me: User, now: datetime) -> Incoming | None:
+    chat, user, message = update.effective_chat, update.effective_user, update.effective_message
+    if not chat or not user or chat.type == Chat.CHANNEL:
+        return None
+    facts: dict[str, Any] = {
+        "address": chat.id,
+        "is_group": chat.type != Chat.PRIVATE,
+        "person_id": user.id,
+        # An anonymous admin writes as the group.
+        "person_name": (message.sender_chat.title if message and message.sender_chat else None) or user.first_name,
+        "language": user.language_code,
+        "thread": message.message_thread_id if message and message.is_topic_message else None,
+    }
+    # Update ids start anew after a quiet week, so the id alone is no key.
+    if (query := update.callback_query) and query.message:
+        return Incoming(
+            key=f"press {query.id}",
+            at=now,
+            button=query.data or "none",
+            message_id=query.message.message_id,
+            **facts,
+        )
+    if change := update.my_chat_member:
+        was_in, is_in = (
+            member.status not in (ChatMember.LEFT, ChatMember.BANNED)
+            for member in (change.old_chat_member, change.new_chat_member)
+        )
+        event = "left" if not is_in else "joined" if facts["is_group"] and not was_in else "returned"
+        return Incoming(key=f"{update.update_id} {event}", at=change.date, **facts | {"event": event})
+    if not message:
+        return None
+    key = f"{update.update_id} {message.message_id}"
+    if message.migrate_to_chat_id or message.migrate_from_chat_id:
+        facts["address"] = message.migrate_from_chat_id or chat.id
+        return Incoming(
+            key=key, at=message.date, event="moved", moved_to=message.migrate_to_chat_id or chat.id, **facts
+        )
+    content = _content(message, me)
+    if content is None:
+        return None
+    edited = update.edited_message is not None
+    at = message.edit_date if edited and message.edit_date else message.date
+    return Incoming(
+        key=key,
+        at=at,
+        first_written_at=message.date if edited else None,
+        message_id=message.message_id,
+        **facts | content,
+    )
+
+
+def _content(message: Message, me: User) -> dict[str, Any] | None:
+    text, name = (message.text or message.caption or "").replace("\0", ""), re.escape(me.username or "")
+    answered = message.reply_to_message
+    if answered and answered.forum_topic_created:  # in a topic, every message replies to its opening
+        answered = None
+    answers_me = bool(answered and answered.from_user and answered.from_user.id == me.id)
+    command = None if message.forward_origin else re.match(r"/\w+(@\w+)?", text)
+    if command and command[1] and command[1][1:].lower() != (me.username or "").lower():
+        return None
+    words, mentions = re.subn(rf"(?i)@{name}\b[,:]?", "", text)
+    is_private = message.chat.type == Chat.PRIVATE
+    if not (is_private or command or answers_me or (mentions and not message.forward_origin)):
+        return None
+    place = message.location
+    content: dict[str, Any] = {
+        "reply_to": answered.message_id if answered and answers_me else None,
+        "attachment": _attachment(message),
+        "album": message.media_group_id,
+        "location": place and (place.latitude, place.longitude),
+    }
+    if not (text or place or content["attachment"]):
+        return None  # a service message
+    if message.forward_origin:
+        return content | {"foreign_text": text, "foreign_at": message.forward_origin.date}
+    if (
+        answered
+        and not answers_me
+        and (answered.forward_origin or answered.from_user != message.from_user or _attachment(answered))
+    ):
+        written = answered.forward_origin.date if answered.forward_origin else answered.date
+        content |= {"foreign_text": answered.text or answered.caption, "foreign_at": written}
+        content["attachment"] = content["attachment"] or (None if command else _attachment(answered))
+    return content | {"text": words.strip()}
+
+
+def _attachment(message: Message) -> Attachment | None:
+    if message.photo:
+        return Attachment(id=message.photo[-1].file_id, kind="photo", size=message.photo[-1].file_size or 0)
+    if sound := message.voice or message.audio:
+        length = sound.to_dict().get("duration", 0)
+        return Attachment(
+            id=sound.file_id,
+            kind="voice",
+            mime_type=sound.mime_type,
+            size=sound.file_size or 0,
+            seconds=length,
+        )
+    if file := message.document:
+        is_calendar = file.mime_type == "text/calendar" or (file.file_name or "").lower().endswith(
+            (".ics", ".ical", ".vcs")
+        )
+        kind = "calendar" if is_calendar else "photo" if file.mime_type in PICTURES else "other"
+        return Attachment.model_validate(
+            {"id": file.file_id, "kind": kind, "mime_type": file.mime_type, "size": file.file_size or 0}
+        )
+    unread = message.video or message.video_note or message.sticker or message.contact or message.poll
+    return Attachment(id="", kind="other") if unread else None

@@ -1,0 +1,177 @@
+"""The same conversation in a terminal: numbered choices for buttons, and reminders above the prompt."""
+
+import asyncio
+import mimetypes
+import os
+import re
+import sys
+import threading
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+from xml.parsers.expat import ExpatError
+
+from babel import default_locale
+from prompt_toolkit import HTML, PromptSession, print_formatted_text
+from prompt_toolkit.completion import WordCompleter
+from prompt_toolkit.patch_stdout import patch_stdout
+from prompt_toolkit.styles import Style
+
+from bot.chat import access, door, markup
+from bot.chat.messages import Attachment, DownloadFailed, Incoming, Message
+from bot.chat.registry import COMMANDS
+from bot.chat.scene import Services
+from scheduler.delivery import Destination
+from scheduler.pacing import Limits
+from storage import chats, inbox, outbox
+from storage.database import Tx
+
+FAREWELLS = "quit", "exit", "beenden"
+STYLE = Style.from_dict({"dim": "ansibrightblack", "code": "ansicyan", "a": "underline"})
+KINDS = {"text/calendar": "calendar", "image": "photo", "audio": "voice"}
+
+
+def language() -> str:
+    return (default_locale("LC_MESSAGES") or "en").replace("_POSIX", "-none").replace("_", "-")
+
+
+class Terminal:
+    name = "terminal"
+    limits = Limits(per_second=1000)
+
+    def __init__(self) -> None:
+        self._choices: list[tuple[int, str]] = []  # the latest buttons, with their message
+        self._shown: dict[int, list[str]] = {}
+
+    async def converse(
+        self, services: Services, work: Callable[[Callable[[], Awaitable[None]]], Coroutine[Any, Any, None]]
+    ) -> None:
+        async def talk() -> None:
+            if not await services.database.read(lambda tx: chats.find(tx, self.name, access.OPERATOR) is not None):
+                await self._hand_in(services, "/start")
+            async for line in _typed_lines() if sys.stdin.isatty() else _piped_lines():
+                if line.lower() in FAREWELLS:
+                    break
+                if line:
+                    await self._hand_in(services, line)
+            working.cancel()
+
+        working = asyncio.create_task(work(talk))
+        with suppress(asyncio.CancelledError):
+            await working
+
+    async def send(self, to: Destination, message: Message) -> int:
+        message_id = to.message_id or time.time_ns() // 1000
+        if message.only_buttons:
+            return message_id
+        lines, before = str(message.text).split("\n"), self._shown.get(message_id, [])
+        self._shown = {message_id: lines}
+        grew = bool(before) and lines[0] == before[0]  # a terminal cannot edit, so it adds what is new
+        text = "\n".join(line for line in lines if not (grew and line in before)).strip()
+        if message.file:
+            text += f"\n💾 {_save(*message.file)}"
+        buttons = [button for row in message.buttons for button in row]
+        choices = [(message_id, button.data) for button in buttons]
+        if text:
+            _print(text if grew else f"\n{text}")
+        if buttons and choices != self._choices:
+            _print("  ".join(f"[{n}] {button.label}" for n, button in enumerate(buttons, 1)), dim=True)
+        if buttons or not grew:
+            self._choices = choices
+        return message_id
+
+    async def download(self, attachment: Attachment) -> bytes:
+        try:
+            return Path(attachment.id).read_bytes()
+        except OSError:
+            raise DownloadFailed from None
+
+    async def show_typing(self, address: int, thread: int | None) -> None:
+        """The prompt's absence says it."""
+
+    def show_tool_call(self, name: str, arguments: str) -> None:
+        _print(f"· {name} {arguments}", dim=True)
+
+    def link(self, token: str) -> None:
+        return None
+
+    async def _hand_in(self, services: Services, line: str) -> None:
+        incoming = Incoming(
+            key=uuid4().hex,
+            address=access.OPERATOR,
+            person_id=access.OPERATOR,
+            at=services.clock.now(),
+            language=language(),
+        )
+        if re.fullmatch("[0-9]{1,2}", line) and 0 < int(line) <= len(self._choices):
+            incoming.message_id, incoming.button = self._choices[int(line) - 1]
+        elif attachment := _attachment(line):
+            incoming.attachment = attachment
+        else:
+            incoming.text = line
+        await door.accept(services, incoming)
+        while await services.database.read(self._is_busy):
+            await asyncio.sleep(0.03)
+
+    def _is_busy(self, tx: Tx) -> bool:
+        return bool(inbox.count(tx, self.name, "waiting") or outbox.count(tx, self.name, "waiting"))
+
+
+def _attachment(line: str) -> Attachment | None:
+    """A line that is a file's path sends that file, as dragging it into the terminal does."""
+    path = Path(line.strip("'\"")).expanduser() if not line.startswith("~") or line.startswith("~/") else Path()
+    mime_type = mimetypes.guess_type(path.name)[0] or ""
+    kind = KINDS.get(mime_type) or KINDS.get(mime_type.partition("/")[0])
+    if not kind or not os.path.isfile(path):  # noqa: PTH113  (Path.is_file raises on a very long line)
+        return None
+    return Attachment.model_validate(
+        {"id": str(path.absolute()), "kind": kind, "mime_type": mime_type, "size": path.stat().st_size}
+    )
+
+
+def _save(name: str, data: bytes) -> Path:
+    path = Path(name)
+    while path.exists():
+        path = path.with_stem(f"{path.stem}-new")
+    path.write_bytes(data)
+    return path.absolute()
+
+
+def _print(text: str, dim: bool = False) -> None:
+    """People's text must not reach the terminal as control codes."""
+    text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]", " ", text)
+    if not sys.stdout.isatty():
+        print(text if dim else markup.plain(text), flush=True)
+        return
+    try:
+        print_formatted_text(HTML("<dim>{}</dim>").format(text) if dim else HTML(text), style=STYLE)
+    except ExpatError:  # an edit's new lines may hold half a tag
+        print_formatted_text(markup.plain(text))
+
+
+async def _typed_lines() -> AsyncIterator[str]:
+    completer = WordCompleter([f"/{name}" for name in COMMANDS], sentence=True)
+    session: PromptSession[str] = PromptSession(completer=completer, complete_while_typing=False)
+    with suppress(EOFError, KeyboardInterrupt):
+        while True:
+            with patch_stdout():
+                line = await session.prompt_async("\n› ")
+            yield line.strip()
+
+
+async def _piped_lines() -> AsyncIterator[str]:
+    lines: asyncio.Queue[str | None] = asyncio.Queue()
+    loop = asyncio.get_running_loop()
+
+    def read() -> None:
+        with open(sys.stdin.fileno(), encoding="utf-8-sig", errors="replace", closefd=False) as stdin:
+            for line in chain(stdin, [None]):
+                loop.call_soon_threadsafe(lines.put_nowait, line)
+
+    threading.Thread(target=read, daemon=True).start()  # it may wait for ever, and must not hold up the exit
+    while (line := await lines.get()) is not None:
+        yield line.strip()

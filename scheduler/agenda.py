@@ -1,0 +1,355 @@
+"""The one door through which tools, commands and buttons change a chat's items.
+
+Every write is checked, goes into the journal with what it replaces, and aims the item's reminders anew.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+from zoneinfo import ZoneInfo
+
+from scheduler import arming, limits, texts
+from scheduler.arming import DAY, schedule_of, zone_of
+from scheduler.limits import Refused
+from scheduler.recurrence import instances, own_zone, wall_time
+from scheduler.schedule import Change, Schedule
+from storage import items, journal, occurrences
+from storage.database import Tx, announce
+from storage.tables import Chat, Item, Json, Occurrence, Reminder, Write
+
+if TYPE_CHECKING:
+    from scheduler.ical import Event
+
+GRACE = timedelta(minutes=1)  # "at 10:00", written at 10:00:20, means now
+ITEM_FIELDS = "title", "schedule", "location", "notes", "participants", "cancelled", "version"
+REMINDER_FIELDS = "minutes_before", "message", "insist_minutes", "cancelled"
+
+
+@dataclass(frozen=True)
+class Author:
+    """The turn that writes. What is past is judged by `at`, so downtime refuses nothing."""
+
+    turn_id: int
+    at: datetime
+    message_id: int | None = None
+    thread: int | None = None
+    person_id: int | None = None
+    person_name: str | None = None
+
+
+def active_reminders(item: Item) -> list[Reminder]:
+    return [reminder for reminder in item.reminders if not reminder.cancelled]
+
+
+class Agenda:
+    def __init__(self, tx: Tx, chat: Chat, now: datetime, author: Author) -> None:
+        self.tx, self.chat, self.now, self.author = tx, chat, now, author
+        self.written: list[Item] = []
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return zone_of(self.chat)
+
+    def book(
+        self,
+        title: str,
+        schedule: Schedule,
+        location: str | None = None,
+        participants: Sequence[str] = (),
+        foreign: bool = False,
+    ) -> Item:
+        item = self._made_already("appointment", title, schedule) or self._new("appointment", title, schedule)
+        with self._writing(item):
+            item.location, item.participants, item.foreign = (
+                texts.optional(location),
+                texts.names(participants),
+                foreign,
+            )
+        return item
+
+    def remind(self, text: str, schedule: Schedule, insist_minutes: int | None = None) -> Item:
+        item = self._made_already("reminder", text, schedule) or self._new("reminder", text, schedule)
+        self.remind_before(item, 0, insist_minutes=insist_minutes)
+        return item
+
+    def remind_before(
+        self, item: Item, minutes: int, message: str | None = None, insist_minutes: int | None = None
+    ) -> None:
+        if abs(minutes) > limits.MAX_LEAD_MINUTES:
+            raise Refused("lead_too_long")
+        message = texts.optional(message) if texts.optional(message) != item.title else None
+        with self._writing(item, catch_up=True):
+            alike = (r for r in active_reminders(item) if r.minutes_before == minutes and r.message in (None, message))
+            reminder = next(alike, None) or self._add_reminder(item, minutes)
+            reminder.message, reminder.insist_minutes = message, insist_minutes
+        if item.ends_at <= self.author.at - GRACE:
+            raise Refused("past", moment=item.starts_at)
+
+    def stop_reminding(self, item: Item, minutes: int | None = None) -> None:
+        chosen = [r for r in active_reminders(item) if minutes in (None, r.minutes_before)]
+        if minutes is not None and not chosen:
+            raise Refused("no_such_reminder")
+        with self._writing(item):
+            # A cancelled row is what keeps the default reminder away.
+            for reminder in chosen if item.reminders else [self._add_reminder(item, 0)]:
+                reminder.cancelled = True
+
+    def insist(self, item: Item, minutes: int | None) -> None:
+        with self._writing(item):
+            for reminder in active_reminders(item):
+                reminder.insist_minutes = minutes
+
+    def describe(
+        self,
+        item: Item,
+        title: str | None = None,
+        location: str | None = None,
+        participants: Sequence[str] | None = None,
+    ) -> None:
+        """None leaves a field as it is; an empty location clears it."""
+        with self._writing(item):
+            item.title = item.title if title is None else texts.required(title)
+            item.location = item.location if location is None else texts.optional(location)
+            item.participants = item.participants if participants is None else texts.names(participants)
+
+    def reschedule(self, item: Item, schedule: Schedule) -> None:
+        self.check(schedule)
+        self.amend(item, schedule, catch_up=True)
+
+    def amend(self, item: Item, schedule: Schedule, catch_up: bool = False) -> None:
+        """Replace the schedule by one that may have nothing ahead, as when a series ends."""
+        with self._writing(item, catch_up):
+            arming.store_schedule(item, schedule, self.zone)
+
+    def cancel(self, item: Item) -> None:
+        with self._writing(item):
+            item.cancelled = True
+
+    def add_default_reminders(self) -> None:
+        """For appointments that this turn booked and said nothing about reminders for."""
+        if self.chat.lead_minutes is None:
+            return
+        writes = journal.of_turn(self.tx, self.chat, self.author.turn_id)
+        for item in [write.item for write in writes if write.before is None]:
+            if item.reminders or item.cancelled:
+                continue
+            schedule = schedule_of(item)
+            minutes = 0 if schedule.all_day else self.chat.lead_minutes
+            first = next(instances(schedule, self.zone), None)
+            if schedule.repeats or (first and arming.due_for(first, minutes, schedule, self.zone) > self.author.at):
+                with self._writing(item):
+                    self._add_reminder(item, minutes)
+
+    def take_in(self, events: Sequence["Event"], untitled: str) -> None:
+        """Add a calendar's events, or update them by UID. Old alarms never fire."""
+        known = items.by_uid(self.tx, self.chat, {uid for event in events for uid in (event.uid, _base_uid(event))})
+        for event in events:
+            item = known.get(event.uid)
+            if event.replaces and (whole := known.get(event.replaces[0])):
+                self._take_out(whole, event.replaces[1])
+            if (event.cancelled and not item) or _is_own_export(event, known.get(_base_uid(event))):
+                continue
+            item = known[event.uid] = item or self._item("appointment", event.uid)
+            with self._writing(item, since=self.now):
+                item.title = texts.cut(event.title) or untitled
+                item.location, item.notes = texts.cut(event.location), texts.clean(event.notes or "") or None
+                item.participants = texts.names([name[: limits.MAX_TEXT] for name in event.participants])
+                item.cancelled, item.foreign = event.cancelled, True
+                arming.store_schedule(item, event.schedule, self.zone)
+                self._match_alarms(item, event.alarms)
+
+    def undo(self, turn_id: int, most: int) -> None:
+        """Take back the turn's last `most` writes."""
+        writes = journal.to_undo(self.tx, self.chat, turn_id, most)
+        if not writes:
+            raise Refused("nothing_to_undo")
+        if changed := journal.changed_since(self.tx, self.chat, turn_id):
+            raise Refused("changed_since", title=changed.title)
+        for write in writes:
+            write.undone, item, was = True, write.item, _image(write.item)
+            before = write.before or {**was, "cancelled": True}
+            for name in ITEM_FIELDS:
+                setattr(item, name, before[name])
+            for reminder, image in zip(item.reminders, before["reminders"], strict=False):
+                for name in REMINDER_FIELDS:
+                    setattr(reminder, name, image[name])
+            for added in item.reminders[len(before["reminders"]) :]:
+                added.cancelled = True
+            arming.store_schedule(item, schedule_of(item), self.zone)
+            self._aim(item, was, self.now, catch_up=False)
+
+    def change_zone(self, name: str) -> list[Item]:
+        """Returns the items that follow the chat to its new zone."""
+        old, self.chat.zone = self.zone, name
+        following = [
+            item for item in items.unfinished(self.tx, self.chat, self.now - DAY) if not schedule_of(item).zone
+        ]
+        for item in following:
+            arming.store_schedule(item, schedule := schedule_of(item), self.zone)
+            for reminder in item.reminders:
+                arming.follow_zone(reminder, schedule, old, self.zone)
+        announce(self.tx, "schedule")
+        return following
+
+    def set_briefing(self, schedule: Schedule | None) -> None:
+        """An item, so that it fires like any other; but a setting, so that no card or Undo knows it."""
+        if old := items.briefing(self.tx, self.chat):
+            items.erase(self.tx, old)
+        if schedule:
+            item = Item(
+                chat_id=self.chat.id,
+                number=0,
+                uid=items.BRIEFING_UID,
+                kind="briefing",
+                title="",
+                schedule="",
+                thread=self.author.thread,
+            )
+            arming.store_schedule(item, schedule, self.zone)
+            self._add_reminder(item, 0)
+            self._aim(item, None, self.now, catch_up=False)
+            self.tx.add(item)
+
+    def snooze(self, occurrence: Occurrence, until: datetime) -> None:
+        if not arming.still_stands(occurrence):
+            raise Refused("gone")
+        self.check_ahead(until)
+        occurrence.state, occurrence.again_at, occurrence.insisted = "snoozed", until, 0
+        occurrence.done_at = occurrence.done_by = None
+        announce(self.tx, "schedule")
+
+    def mark_done(self, occurrence: Occurrence) -> None:
+        occurrence.state, occurrence.again_at = "done", None
+        occurrence.done_at, occurrence.done_by = self.author.at, self.author.person_name
+
+    def check_ahead(self, moment: datetime) -> None:
+        if moment <= self.author.at - GRACE:
+            raise Refused("past", moment=moment)
+        if moment.year > self.now.year + limits.MAX_YEARS_AHEAD:
+            raise Refused("too_far")
+
+    def check(self, schedule: Schedule) -> None:
+        if schedule.start.year > self.now.year + limits.MAX_YEARS_AHEAD:
+            raise Refused("too_far")
+        after = self.author.at - (DAY if schedule.all_day else GRACE) if schedule.repeats else None
+        if not (first := next(instances(schedule, self.zone, after), None)):
+            raise Refused("never")
+        if schedule.all_day and first.end <= self.author.at:
+            raise Refused("past", moment=first.start, all_day=True)
+        if not schedule.all_day:
+            self.check_ahead(first.start)
+
+    def _new(self, kind: str, title: str, schedule: Schedule) -> Item:
+        title = texts.required(title)
+        self.check(schedule)
+        if items.count_unfinished(self.tx, self.chat, self.now) >= limits.MAX_UPCOMING_ITEMS:
+            raise Refused("too_many_items")
+        item = self._item(kind, f"{uuid4()}@terminbot")
+        item.title = title
+        arming.store_schedule(item, schedule, self.zone)
+        return item
+
+    def _item(self, kind: str, uid: str) -> Item:
+        self.chat.last_number += 1
+        author = self.author
+        return Item(
+            chat_id=self.chat.id,
+            number=self.chat.last_number,
+            uid=uid,
+            kind=kind,
+            title="",
+            schedule="",
+            thread=author.thread,
+            person_id=author.person_id,
+            person_name=author.person_name,
+        )
+
+    def _made_already(self, kind: str, title: str, schedule: Schedule) -> Item | None:
+        """A model that repeats its call gets the same item again."""
+        wanted = kind, texts.required(title), schedule, False
+        made = (write.item for write in journal.of_turn(self.tx, self.chat, self.author.turn_id) if not write.before)
+        return next((i for i in made if (i.kind, i.title, schedule_of(i), i.cancelled) == wanted), None)
+
+    def _add_reminder(self, item: Item, minutes: int) -> Reminder:
+        if len(active_reminders(item)) >= limits.MAX_REMINDERS:
+            raise Refused("too_many_reminders")
+        item.reminders.append(Reminder(chat_id=self.chat.id, platform=self.chat.platform, minutes_before=minutes))
+        return item.reminders[-1]
+
+    def _take_out(self, item: Item, start: datetime) -> None:
+        """An occurrence that came on its own stands in for the series' one."""
+        schedule = schedule_of(item)
+        skipped = {wall_time(start, own_zone(schedule, self.zone)): Change(skipped=True)}
+        self.amend(item, schedule.model_copy(update={"exceptions": schedule.exceptions | skipped}))
+
+    def _match_alarms(self, item: Item, alarms: Sequence[int]) -> None:
+        """A file without alarms leaves the reminders that were set here."""
+        wanted = sorted({m for m in alarms if abs(m) <= limits.MAX_LEAD_MINUTES})[: limits.MAX_REMINDERS]
+        if wanted:
+            for reminder in active_reminders(item):
+                reminder.cancelled = reminder.minutes_before not in wanted
+        for minutes in sorted(set(wanted) - {reminder.minutes_before for reminder in active_reminders(item)}):
+            self._add_reminder(item, minutes)
+
+    @contextmanager
+    def _writing(self, item: Item, catch_up: bool = False, since: datetime | None = None) -> Iterator[None]:
+        before = _image(item) if item.version else None
+        yield
+        if before == _image(item):
+            return
+        item.version += 1
+        self._aim(item, before, since or self.author.at - GRACE * catch_up, catch_up)
+        author = self.author
+        self.tx.add_all(
+            [
+                item,
+                Write(
+                    chat_id=self.chat.id,
+                    turn_id=author.turn_id,
+                    source_message=author.message_id,
+                    at=self.now,
+                    item=item,
+                    before=before,
+                    version=item.version,
+                ),
+            ]
+        )
+        self.written.append(item)
+
+    def _aim(self, item: Item, before: Json | None, since: datetime, catch_up: bool) -> None:
+        """Aim the reminders whose time the write may have changed, and leave the others."""
+        moved = not before or (before["schedule"], before["cancelled"]) != (item.schedule, item.cancelled)
+        were = [(r["minutes_before"], r["cancelled"]) for r in before["reminders"]] if before else []
+        for position, reminder in enumerate(item.reminders):
+            if moved or were[position : position + 1] != [(reminder.minutes_before, reminder.cancelled)]:
+                lead = timedelta(minutes=max(reminder.minutes_before, 0))
+                fired = occurrences.recent(self.tx, [reminder.id], since - lead - DAY) if reminder.id else []
+                latest = max((min(o.scheduled_at, self.now) for o in fired), default=since)
+                arming.arm(
+                    reminder,
+                    schedule_of(item),
+                    self.zone,
+                    max(since, latest),
+                    fired,
+                    self.author.at if catch_up else None,
+                )
+                announce(self.tx, "schedule")
+
+
+def _base_uid(event: "Event") -> str:
+    return event.replaces[0] if event.replaces else event.uid.partition("/rule-")[0]
+
+
+def _is_own_export(event: "Event", base: Item | None) -> bool:
+    """Calendar files have no form for a stand-alone reminder or a second rule, so those do not come back."""
+    return bool(base and (base.kind == "reminder" or len(schedule_of(base).rules) > 1))
+
+
+def _image(item: Item) -> Json:
+    def fields(row: object, names: Sequence[str]) -> dict[str, Any]:
+        return {name: getattr(row, name) for name in names}
+
+    return fields(item, ITEM_FIELDS) | {"reminders": [fields(r, REMINDER_FIELDS) for r in item.reminders]}

@@ -1,0 +1,88 @@
+"""Changes to part of a series, each giving the schedule that results."""
+
+from datetime import UTC, datetime
+from itertools import islice
+from zoneinfo import ZoneInfo
+
+from scheduler import rules
+from scheduler.arming import TICK
+from scheduler.limits import Refused
+from scheduler.recurrence import Instance, instances, own_zone, wall_time
+from scheduler.schedule import Change, Schedule
+
+MOST_AT_ONCE = 200
+
+
+def between(schedule: Schedule, zone: ZoneInfo, since: datetime, until: datetime | None) -> list[Instance]:
+    """Never empty."""
+    if not schedule.repeats:
+        raise Refused("not_a_series")
+    coming = islice(instances(schedule, zone, since - TICK), MOST_AT_ONCE)
+    if not (found := [instance for instance in coming if not until or instance.start < until]):
+        raise Refused("no_such_occurrence")
+    return found
+
+
+def skipping(schedule: Schedule, instance: Instance) -> Schedule:
+    return _excepting(schedule, instance, Change(skipped=True))
+
+
+def moving(schedule: Schedule, zone: ZoneInfo, instance: Instance, to: datetime) -> Schedule:
+    start = wall_time(to, own_zone(schedule, zone))
+    return _excepting(schedule, instance, (instance.change or Change()).model_copy(update={"start": start}))
+
+
+def pausing(schedule: Schedule, zone: ZoneInfo, until: datetime | None) -> Schedule:
+    if not schedule.repeats:
+        raise Refused("not_a_series")
+    return schedule.model_copy(update={"paused_until": until and wall_time(until, own_zone(schedule, zone))})
+
+
+def ending(schedule: Schedule, zone: ZoneInfo, after: datetime) -> Schedule:
+    """Nothing starts later than `after`; what came before stays."""
+    if not schedule.repeats:
+        raise Refused("not_a_series")
+    last = wall_time(after, own_zone(schedule, zone)).replace(microsecond=0)
+
+    def cut(rule: str) -> str:
+        alone = schedule.model_copy(update={"rules": (rule,), "extra": (), "exceptions": {}, "paused_until": None})
+        if not next(instances(alone, zone, after.astimezone(UTC)), None):
+            return rule
+        return rules.ending(rule, last)
+
+    return schedule.model_copy(
+        update={
+            "rules": tuple(map(cut, schedule.rules)),
+            "extra": tuple(start for start in schedule.extra if start <= last),
+            "exceptions": {
+                key: Change(skipped=True) if (change.start or key) > last else change
+                for key, change in schedule.exceptions.items()
+                if key <= last
+            },
+        }
+    )
+
+
+def shifted(schedule: Schedule, start: datetime) -> Schedule:
+    """The whole series from a new start. Skipped days stay skipped, and a rule's one weekday goes along."""
+    by = start - datetime.combine(start, schedule.start.time())
+    same_weekday = start.weekday() == schedule.start.weekday()
+    return schedule.model_copy(
+        update={
+            "start": start,
+            "rules": schedule.rules if same_weekday else tuple(_on_weekday(r, start) for r in schedule.rules),
+            "extra": tuple(moment + by for moment in schedule.extra),
+            "exceptions": {key + by: change for key, change in schedule.exceptions.items()},
+        }
+    )
+
+
+def _on_weekday(rule: str, start: datetime) -> str:
+    given = rules.parts(rule)
+    if given["FREQ"] == "WEEKLY" and len(given.get("BYDAY", "")) == 2:
+        given["BYDAY"] = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")[start.weekday()]
+    return rules.joined(given)
+
+
+def _excepting(schedule: Schedule, instance: Instance, change: Change) -> Schedule:
+    return schedule.model_copy(update={"exceptions": schedule.exceptions | {instance.key: change}})

@@ -1,0 +1,87 @@
+"""Chats. Whoever changes what belongs to a chat locks its row first, so writers never cross."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import delete, func, select, update
+from sqlalchemy.exc import IntegrityError
+
+from storage.database import Tx, announce
+from storage.tables import Chat, Item, Link, Occurrence, Outgoing, Turn, Write
+
+
+def find(tx: Tx, platform: str, address: int) -> Chat | None:
+    return tx.scalar(select(Chat).filter_by(platform=platform, address=address).with_for_update())
+
+
+def lock(tx: Tx, chat_id: int) -> Chat | None:
+    return tx.get(Chat, chat_id, with_for_update=True)
+
+
+def lock_all(tx: Tx, ids: Iterable[int]) -> dict[int, Chat]:
+    """In the order of their ids, which rules out a deadlock."""
+    query = select(Chat).where(Chat.id.in_(list(ids))).order_by(Chat.id).with_for_update()
+    return {chat.id: chat for chat in tx.scalars(query)}
+
+
+def add(tx: Tx, chat: Chat) -> Chat:
+    """Add the chat, or return the one that another process added this very moment."""
+    try:
+        with tx.begin_nested():
+            tx.add(chat)
+    except IntegrityError:
+        return find(tx, chat.platform, chat.address) or chat
+    return chat
+
+
+def with_feed(tx: Tx, token: str) -> Chat | None:
+    return tx.scalar(select(Chat).filter_by(feed_token=token))
+
+
+def admitted_by(tx: Tx, person_id: int) -> list[Chat]:
+    return list(tx.scalars(select(Chat).filter_by(admitted_by=person_id).order_by(Chat.id).with_for_update()))
+
+
+def count(tx: Tx) -> int:
+    return tx.scalar(select(func.count()).where(Chat.admitted_by.is_not(None))) or 0
+
+
+def set_paused(tx: Tx, chat: Chat, paused: bool) -> None:
+    """A paused chat's messages leave the sender's queue, and come back with the person."""
+    if chat.paused != paused:
+        chat.paused = paused
+        old, new = ("waiting", "paused") if paused else ("paused", "waiting")
+        tx.execute(update(Outgoing).filter_by(chat_id=chat.id, state=old).values(state=new))
+        announce(tx, "outbox")
+
+
+def move(tx: Tx, chat: Chat, address: int) -> None:
+    """Follow a group to its new address. What was booked there meanwhile is merged in."""
+    if (newer := find(tx, chat.platform, address)) and newer is not chat:
+        _absorb(tx, chat, newer)
+    else:  # message ids start anew at the new address
+        tx.execute(delete(Link).filter_by(chat_id=chat.id))
+        tx.execute(update(Occurrence).filter_by(chat_id=chat.id).values(message_id=None))
+        tx.execute(update(Outgoing).filter_by(chat_id=chat.id).values(message_id=None))
+        tx.execute(update(Write).filter_by(chat_id=chat.id).values(source_message=None))
+    chat.address = address
+    set_paused(tx, chat, False)
+
+
+def _absorb(tx: Tx, chat: Chat, newer: Chat) -> None:
+    for item in tx.scalars(select(Item).filter_by(chat_id=newer.id)).all():
+        item.chat_id, item.number, item.uid = (
+            chat.id,
+            item.number + chat.last_number,
+            f"{newer.id}-{item.uid}",
+        )
+        for reminder in item.reminders:
+            reminder.chat_id = chat.id
+    chat.last_number += newer.last_number
+    for table in Turn, Occurrence, Outgoing, Write:
+        tx.execute(update(table).filter_by(chat_id=newer.id).values(chat_id=chat.id))
+    erase(tx, newer)
+
+
+def erase(tx: Tx, chat: Chat) -> None:
+    tx.flush()
+    tx.execute(delete(Chat).filter_by(id=chat.id))

@@ -1,0 +1,162 @@
+"""Transactions, and the bells that tell waiting tasks of new rows.
+
+A transaction is a plain function that runs in a thread, so no network call can be awaited inside one.
+"""
+
+import asyncio
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from sqlalchemy import Connection, Engine, create_engine, event, exc, func, make_url, select
+from sqlalchemy.orm import Session
+
+T = TypeVar("T")
+Tx = Session
+Topic = Literal["inbox", "outbox", "schedule"]
+
+CHANNEL = "terminbot"
+BUSY_SECONDS = 2
+POSTGRES_THREADS = 4
+
+
+class StorageError(Exception):
+    """The database is locked, full or away. Trying again later may work."""
+
+
+class UnusableDatabase(Exception):
+    """A fault that the operator has to mend."""
+
+
+class Bell:
+    """Wakes one task. A ring while the task is busy is kept for its next wait."""
+
+    def __init__(self) -> None:
+        self._rung = asyncio.Event()
+
+    def ring(self) -> None:
+        self._rung.set()
+
+    async def wait(self, at_most: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(at_most):
+                await self._rung.wait()
+        self._rung.clear()
+
+
+def announce(tx: Tx, topic: Topic) -> None:
+    """Ring the topic's bells, in every process, once this transaction commits."""
+    tx.info.setdefault("topics", set()).add(topic)
+
+
+def is_postgres(tx: Tx) -> bool:
+    return tx.get_bind().dialect.name == "postgresql"
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self.engine = _engine(url)
+        self.file = Path(self.engine.url.database or "") if self.engine.name == "sqlite" else None
+        self._reading = self.engine.execution_options(only_reads=True)
+        # SQLite has one writer; a queue for it is fairer and quicker than its busy handler.
+        self._writers = ThreadPoolExecutor(1 if self.file else POSTGRES_THREADS, "database")
+        self._readers = ThreadPoolExecutor(2, "database-reader")
+        self._bells: defaultdict[str, list[Bell]] = defaultdict(list)
+
+    def bell(self, topic: Topic) -> Bell:
+        self._bells[topic].append(bell := Bell())
+        return bell
+
+    def ring(self, topic: str) -> None:
+        for bell in self._bells[topic]:
+            bell.ring()
+
+    async def run(self, work: Callable[[Tx], T]) -> T:
+        """Run `work` in one transaction, and return once that is committed."""
+        result, topics = await asyncio.get_running_loop().run_in_executor(self._writers, self._commit, work)
+        for topic in topics:
+            self.ring(topic)
+        return result
+
+    async def read(self, work: Callable[[Tx], T]) -> T:
+        """Run `work` beside the writers, so that a long read delays no reminder."""
+        return await asyncio.get_running_loop().run_in_executor(self._readers, self._look, work)
+
+    def close(self) -> None:
+        for threads in self._writers, self._readers:
+            threads.shutdown(cancel_futures=True)
+        self.engine.dispose()
+
+    def _commit(self, work: Callable[[Tx], T]) -> tuple[T, set[str]]:
+        with passing_faults(), Session(self.engine, expire_on_commit=False) as tx, tx.begin():
+            result = work(tx)
+            topics = tx.info.get("topics", set())
+            if topics and not self.file:
+                tx.execute(select(*(func.pg_notify(CHANNEL, topic) for topic in topics)))
+            return result, topics
+
+    def _look(self, work: Callable[[Tx], T]) -> T:
+        with passing_faults(), Session(self._reading) as tx:
+            return work(tx)
+
+
+# What a handler of "any other exception" inside a transaction must let through.
+DATABASE_FAULTS = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
+
+
+@contextmanager
+def passing_faults() -> Iterator[None]:
+    try:
+        yield
+    except DATABASE_FAULTS as fault:
+        raise StorageError(str(getattr(fault, "orig", fault)).strip().partition("\n")[0]) from None
+
+
+def _engine(address: str) -> Engine:
+    try:
+        url = make_url(address)
+    except (exc.ArgumentError, ValueError):
+        raise UnusableDatabase("not a database address; use sqlite:///FILE or postgresql://...") from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        try:
+            return create_engine(
+                url.set(drivername="postgresql+psycopg"),
+                hide_parameters=True,
+                connect_args={"connect_timeout": 5, "tcp_user_timeout": 10_000},
+            )
+        except ImportError:
+            raise UnusableDatabase('PostgreSQL needs an extra: pip install ".[postgres]"') from None
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise UnusableDatabase("only a SQLite file or PostgreSQL will do")
+    return _sqlite_engine(Path(url.database or "").expanduser().absolute())
+
+
+def _sqlite_engine(file: Path) -> Engine:
+    try:
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not file.exists():
+            file.touch(mode=0o600)  # SQLite gives its side files the same mode
+    except OSError as error:
+        raise UnusableDatabase(f"cannot create {file}: {error.strerror}") from None
+    engine = create_engine(
+        make_url("sqlite://").set(database=str(file)),
+        hide_parameters=True,
+        connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        # FULL: a confirmed write survives a power cut. secure_delete: /forget leaves no words behind.
+        for pragma in "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON":
+            connection.execute(f"PRAGMA {pragma}")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        only_reads = connection.get_execution_options().get("only_reads")
+        connection.exec_driver_sql("BEGIN" if only_reads else "BEGIN IMMEDIATE")
+
+    return engine

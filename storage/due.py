@@ -1,0 +1,49 @@
+"""What is due next, across all chats of a platform. Each query walks one index."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import joinedload
+
+from storage.database import Tx
+from storage.tables import Chat, Item, Occurrence, Reminder
+
+
+def earliest(tx: Tx, platform: str) -> datetime | None:
+    first = select(Reminder.next_due).where(Reminder.platform == platform, Reminder.next_due.is_not(None))
+    again = select(Occurrence.again_at).where(Occurrence.platform == platform, Occurrence.again_at.is_not(None))
+    both = select(
+        first.order_by(Reminder.next_due).limit(1).scalar_subquery(),
+        again.order_by(Occurrence.again_at).limit(1).scalar_subquery(),
+    )
+    return min(filter(None, tx.execute(both).one()), default=None)
+
+
+def reminder_ids(tx: Tx, platform: str, now: datetime, most: int) -> dict[int, int]:
+    """Due reminders with their chats' ids, which are to be locked before the rows are read."""
+    query = select(Reminder.id, Reminder.chat_id).where(Reminder.platform == platform, Reminder.next_due <= now)
+    return dict(tx.execute(query.order_by(Reminder.next_due, Reminder.id).limit(most)).all())
+
+
+def occurrence_ids(tx: Tx, platform: str, now: datetime, most: int) -> dict[int, int]:
+    query = select(Occurrence.id, Occurrence.chat_id).where(Occurrence.platform == platform, Occurrence.again_at <= now)
+    return dict(tx.execute(query.order_by(Occurrence.again_at).limit(most)).all())
+
+
+def reminders(tx: Tx, ids: Collection[int]) -> list[Reminder]:
+    query = select(Reminder).where(Reminder.id.in_(ids)).options(joinedload(Reminder.item, innerjoin=True))
+    return list(tx.scalars(query.order_by(Reminder.next_due, Reminder.id)))
+
+
+def places(tx: Tx, platform: str, until: datetime, most: int) -> list[tuple[str, str | None]]:
+    """The locations and home towns that reminders up to `until` will speak of, with their chats' zones."""
+    soon = select(Reminder.item_id).where(Reminder.platform == platform, Reminder.next_due <= until)
+    place = func.coalesce(Item.location, Chat.home)
+    query = (
+        select(place, Chat.zone)
+        .join_from(Item, Chat)
+        .where(Item.id.in_(soon.order_by(Reminder.next_due).limit(most)), place.is_not(None))
+        .where(Item.location.is_not(None) | (Item.kind == "briefing"))
+    )
+    return [(name, zone) for name, zone in tx.execute(query.distinct()) if name]

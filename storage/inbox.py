@@ -1,0 +1,77 @@
+"""Updates that were accepted, each with the turn that handles it."""
+
+from datetime import datetime
+
+from sqlalchemy import BindParameter, bindparam, exists, func, or_, select, update
+from sqlalchemy.orm import aliased
+
+from storage.database import Tx, announce
+from storage.presence import live_workers
+from storage.tables import Chat, Turn
+
+_other = aliased(Turn)
+_live: BindParameter[int] = bindparam("live", expanding=True)
+# A chat's oldest waiting turn, unless a live worker is busy with that chat.
+_CLAIMABLE = (
+    select(Turn.id)
+    .where(Turn.state == "waiting", Turn.platform == bindparam("platform"))
+    .where(
+        ~exists().where(
+            _other.chat_id == Turn.chat_id,
+            _other.state == "waiting",
+            or_(_other.id < Turn.id, _other.worker.in_(_live)),
+        )
+    )
+    .where(or_(Turn.worker.is_(None), Turn.worker.not_in(_live)))  # checked again once the row is locked
+    .order_by(Turn.id)
+    .limit(bindparam("most"))
+    .with_for_update(skip_locked=True)
+)
+
+
+def add(tx: Tx, turn: Turn) -> None:
+    tx.add(turn)
+    announce(tx, "inbox")
+
+
+def has(tx: Tx, chat: Chat, key: str) -> bool:
+    return tx.scalar(select(Turn.id).filter_by(chat_id=chat.id, key=key)) is not None
+
+
+def count_between(tx: Tx, chat: Chat, since: datetime, until: datetime) -> int:
+    written = select(func.count()).where(Turn.chat_id == chat.id, Turn.written_at.between(since, until))
+    return tx.scalar(written) or 0
+
+
+def claim(tx: Tx, platform: str, worker: int, most: int) -> list[int]:
+    ids = list(tx.scalars(_CLAIMABLE, {"platform": platform, "live": live_workers(tx, worker), "most": most}))
+    if ids:
+        tx.execute(update(Turn).where(Turn.id.in_(ids)).values(worker=worker))
+    return ids
+
+
+def held(tx: Tx, turn_id: int, worker: int) -> tuple[Chat, Turn] | None:
+    """The turn with its locked chat, unless it is over or another worker has taken it."""
+    chat_id = select(Turn.chat_id).filter_by(id=turn_id).scalar_subquery()
+    chat = tx.scalar(select(Chat).where(Chat.id == chat_id).with_for_update())
+    turn = tx.get(Turn, turn_id, with_for_update=True)
+    return (chat, turn) if chat and turn and turn.state == "waiting" and turn.worker == worker else None
+
+
+def waiting(tx: Tx, chat: Chat) -> list[Turn]:
+    return list(tx.scalars(select(Turn).filter_by(chat_id=chat.id, state="waiting").order_by(Turn.id)))
+
+
+def previous_version(tx: Tx, turn: Turn) -> Turn | None:
+    """The turn for this turn's message as it was before the edit."""
+    same = select(Turn).filter_by(chat_id=turn.chat_id, message_id=turn.message_id).where(Turn.id < turn.id)
+    return tx.scalar(same.order_by(Turn.id.desc()).limit(1))
+
+
+def release_parked(tx: Tx, chat: Chat) -> None:
+    tx.execute(update(Turn).filter_by(chat_id=chat.id, state="parked").values(state="waiting", worker=None))
+    announce(tx, "inbox")
+
+
+def count(tx: Tx, platform: str, state: str) -> int:
+    return tx.scalar(select(func.count()).where(Turn.state == state, Turn.platform == platform)) or 0

@@ -1,0 +1,50 @@
+"""The firings of reminders."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from sqlalchemy import Select, select, union
+from sqlalchemy.orm import aliased, joinedload
+
+from storage.database import Tx
+from storage.tables import Chat, Item, Occurrence, Reminder
+
+_WHOLE = select(Occurrence).options(
+    joinedload(Occurrence.reminder, innerjoin=True).joinedload(Reminder.item, innerjoin=True)
+)
+
+
+def _of(chat: Chat) -> Select[Occurrence]:
+    return _WHOLE.where(Occurrence.chat_id == chat.id)
+
+
+def by_id(tx: Tx, chat: Chat, occurrence_id: int) -> Occurrence | None:
+    return tx.scalar(_of(chat).where(Occurrence.id == occurrence_id))
+
+
+def with_ids(tx: Tx, ids: Collection[int]) -> dict[int, Occurrence]:
+    return {row.id: row for row in tx.scalars(_WHOLE.where(Occurrence.id.in_(ids)))} if ids else {}
+
+
+def recent(tx: Tx, reminder_ids: Collection[int], since: datetime) -> list[Occurrence]:
+    """Each reminder's firings since then, and its last one however old."""
+    other = aliased(Occurrence)
+    last = select(other.id).where(other.reminder_id == Reminder.id).order_by(other.scheduled_at.desc()).limit(1)
+    wanted = union(
+        select(last.scalar_subquery()).where(Reminder.id.in_(reminder_ids)),
+        select(other.id).where(other.reminder_id.in_(reminder_ids), other.scheduled_at >= since),
+    )
+    return list(tx.scalars(select(Occurrence).where(Occurrence.id.in_(wanted))))
+
+
+def latest(tx: Tx, chat: Chat, since: datetime, most: int, item_id: int | None = None) -> list[Occurrence]:
+    """Those that reached the chat, newest first."""
+    query = _of(chat).where(Occurrence.due_at >= since, Occurrence.sent_at.is_not(None))
+    query = query.where(Occurrence.reminder.has(Reminder.item.has(Item.kind != "briefing")))
+    if item_id:
+        query = query.where(Occurrence.reminder_id.in_(select(Reminder.id).filter_by(item_id=item_id)))
+    return list(tx.scalars(query.order_by(Occurrence.due_at.desc(), Occurrence.id.desc()).limit(most)))
+
+
+def snoozed(tx: Tx, chat: Chat) -> list[Occurrence]:
+    return list(tx.scalars(_of(chat).where(Occurrence.state == "snoozed")))

@@ -1,0 +1,90 @@
+"""Messages on their way out, and what the sent ones are about."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import bindparam, delete, func, select, text
+
+from storage.database import Tx, announce
+from storage.tables import Chat, Link, Outgoing
+
+# Someone is waiting for a reply, so replies pass a burst of reminders. Tidying up comes last.
+RANKS = {"reminder": 1, "unbutton": 2}
+
+_READY_CHATS = (
+    select(Outgoing.chat_id)
+    .where(Outgoing.state == "waiting", Outgoing.platform == bindparam("platform"))
+    .where(Outgoing.chat_id.not_in(bindparam("busy", expanding=True)))
+    .order_by(Outgoing.rank, Outgoing.id)
+    .limit(bindparam("most"))
+)
+_UPSERT_LINK = text(
+    "INSERT INTO links (chat_id, message_id, item_id, occurrence_id) "
+    "VALUES (:chat_id, :message_id, :item_id, :occurrence_id) ON CONFLICT (chat_id, message_id) "
+    "DO UPDATE SET item_id = excluded.item_id, occurrence_id = excluded.occurrence_id"
+)
+
+
+def queue(tx: Tx, chat: Chat, kind: str, now: datetime, **fields: Any) -> Outgoing:
+    state, rank = _unsent(chat), RANKS.get(kind, 0)
+    row = Outgoing(chat_id=chat.id, platform=chat.platform, kind=kind, rank=rank, state=state, queued_at=now, **fields)
+    tx.add(row)
+    announce(tx, "outbox")
+    return row
+
+
+def revise(tx: Tx, chat: Chat, row: Outgoing) -> None:
+    """Have the row rendered again, even if it is in flight just now."""
+    row.revision += 1
+    row.state = _unsent(chat)
+    announce(tx, "outbox")
+
+
+def card_of(tx: Tx, chat: Chat, turn_id: int) -> Outgoing | None:
+    return tx.scalar(select(Outgoing).filter_by(chat_id=chat.id, turn_id=turn_id))
+
+
+def ready_chats(tx: Tx, platform: str, busy: Collection[int], most: int) -> list[int]:
+    """The chat of each of the next `most` rows."""
+    return list(tx.scalars(_READY_CHATS, {"platform": platform, "busy": list(busy), "most": most}))
+
+
+def waiting_in(tx: Tx, chat_ids: Collection[int]) -> dict[int, list[Outgoing]]:
+    rows = defaultdict(list)
+    # The state is filtered so that SQLite cannot prefer its index to the chats'.
+    query = select(Outgoing).where(Outgoing.chat_id.in_(chat_ids), Outgoing.state.in_(["waiting", "paused"]))
+    for row in sorted(tx.scalars(query), key=lambda row: row.id):
+        rows[row.chat_id].append(row)
+    return rows
+
+
+def by_id(tx: Tx, ids: Collection[int]) -> dict[int, Outgoing]:
+    return {row.id: row for row in tx.scalars(select(Outgoing).where(Outgoing.id.in_(ids)))}
+
+
+def count(tx: Tx, platform: str, state: str) -> int:
+    return tx.scalar(select(func.count()).where(Outgoing.state == state, Outgoing.platform == platform)) or 0
+
+
+def failed(tx: Tx, most: int) -> list[Outgoing]:
+    return list(tx.scalars(select(Outgoing).filter_by(state="failed").order_by(Outgoing.id.desc()).limit(most)))
+
+
+def link(tx: Tx, row: Outgoing, message_id: int) -> None:
+    """An edit may have made the message about something else, or about nothing."""
+    message = {"chat_id": row.chat_id, "message_id": message_id}
+    if row.item_id:
+        about = {"item_id": row.item_id, "occurrence_id": row.occurrence_id}
+        tx.connection().execute(_UPSERT_LINK, message | about)
+    elif row.message_id:
+        tx.execute(delete(Link).filter_by(**message))
+
+
+def link_of(tx: Tx, chat: Chat, message_id: int) -> Link | None:
+    return tx.get(Link, (chat.id, message_id))
+
+
+def _unsent(chat: Chat) -> str:
+    return "paused" if chat.paused else "waiting"

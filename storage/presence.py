@@ -1,0 +1,105 @@
+"""This process among the others on one database: who is alive, and who leads.
+
+The leader polls, fires and sends. Both answers rest on locks that end with their process, and on no clock.
+"""
+
+import asyncio
+import secrets
+import zlib
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock, Timeout
+from sqlalchemy import text
+
+from storage.database import CHANNEL, Database, StorageError, Tx, is_postgres
+
+if TYPE_CHECKING:
+    from psycopg import AsyncConnection
+
+WORKER_LOCKS, LEADER_LOCKS = 7401, 7402
+CHECK_SECONDS = 1
+ANSWER_SECONDS = 4  # a leader that hears nothing for this long steps down,
+SILENCE_SECONDS = 8  # well before the server frees its lock for another
+
+
+class AlreadyRunning(Exception):
+    pass
+
+
+@dataclass
+class Presence:
+    worker: int = field(default_factory=lambda: secrets.randbelow(2**31))
+    leading: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+def live_workers(tx: Tx, me: int) -> list[int]:
+    if not is_postgres(tx):
+        return [me]
+    held = text("SELECT objid::bigint FROM pg_locks WHERE locktype = 'advisory' AND classid = :kind")
+    return list(tx.scalars(held, {"kind": WORKER_LOCKS}))
+
+
+@asynccontextmanager
+async def present(database: Database, platform: str, patience: float) -> AsyncIterator[Presence]:
+    """Take part until the block ends. A lost connection cancels the block and raises StorageError."""
+    joined = _alone_on_file(database, platform, patience) if database.file else _among_others(database, platform)
+    async with joined as presence:
+        yield presence
+
+
+@asynccontextmanager
+async def _alone_on_file(database: Database, platform: str, patience: float) -> AsyncIterator[Presence]:
+    lock = FileLock(f"{database.file}.{platform}.lock", mode=0o600)
+    give_up = asyncio.get_running_loop().time() + patience
+    while not lock.is_locked:
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            if asyncio.get_running_loop().time() >= give_up:
+                raise AlreadyRunning(f"Another Terminbot is running on {database.file}.") from None
+            await asyncio.sleep(0.2)
+    presence = Presence()
+    presence.leading.set()
+    try:
+        yield presence
+    finally:
+        lock.release()
+
+
+@asynccontextmanager
+async def _among_others(database: Database, platform: str) -> AsyncIterator[Presence]:
+    import psycopg
+
+    address = database.engine.url.set(drivername="postgresql").render_as_string(hide_password=False)
+    presence = Presence()
+    try:
+        connection = await psycopg.AsyncConnection.connect(address, autocommit=True, connect_timeout=5)
+        try:
+            await connection.execute(f"SET idle_session_timeout = '{SILENCE_SECONDS}s'; LISTEN {CHANNEL}")
+            await connection.execute("SELECT pg_advisory_lock(%s, %s::int)", (WORKER_LOCKS, presence.worker))
+            async with asyncio.TaskGroup() as tasks:
+                watching = tasks.create_task(_watch(connection, database, platform, presence))
+                yield presence
+                watching.cancel()
+        finally:
+            await connection.close()
+    except* psycopg.Error as faults:
+        raise StorageError(str(faults.exceptions[0]).strip().partition("\n")[0]) from None
+
+
+async def _watch(connection: "AsyncConnection[Any]", database: Database, platform: str, me: Presence) -> None:
+    lock = LEADER_LOCKS, zlib.crc32(platform.encode()) >> 1
+    while True:
+        question = ("SELECT true", ()) if me.leading.is_set() else ("SELECT pg_try_advisory_lock(%s, %s::int)", lock)
+        asking = asyncio.ensure_future(connection.execute(*question))
+        # Not a timeout around it: psycopg would wait for the silent server to confirm the cancellation.
+        if not (await asyncio.wait([asking], timeout=ANSWER_SECONDS))[0]:
+            asking.cancel()
+            raise StorageError("the database does not answer")
+        if await asking.result().fetchone() == (True,):
+            me.leading.set()
+        async for notice in connection.notifies(timeout=CHECK_SECONDS):
+            database.ring(notice.payload)

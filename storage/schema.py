@@ -1,0 +1,38 @@
+"""Brings a database to this release's schema."""
+
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection, exc, func, select
+
+from storage.database import Database, UnusableDatabase, passing_faults
+
+MIGRATION_LOCK = 0x7465726D
+
+
+def alembic_config(connection: Connection) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    return config
+
+
+def revision_of(connection: Connection) -> str | None:
+    return MigrationContext.configure(connection).get_current_revision()
+
+
+def migrate(database: Database) -> None:
+    """Safe when several processes start at once: the second waits, and finds nothing to do."""
+    try:
+        with passing_faults(), database.engine.begin() as connection:
+            if not database.file:
+                connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
+            config = alembic_config(connection)
+            known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
+            if revision_of(connection) not in {None, *known}:
+                raise UnusableDatabase("it was written by a newer release; upgrade Terminbot")
+            command.upgrade(config, "head")
+    except exc.DatabaseError as error:
+        raise UnusableDatabase(str(error.orig)) from None

@@ -1,0 +1,308 @@
+"""Every table. Deleting a chat deletes all that belongs to it."""
+
+from datetime import UTC, date, datetime, time
+from typing import Annotated, Any, ClassVar
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+)
+from sqlalchemy.orm import DeclarativeBase, Mapped, MappedAsDataclass, mapped_column, relationship
+
+Json = dict[str, Any]
+
+
+class Instant(TypeDecorator[datetime]):
+    """An aware datetime, kept as UTC, so that neither database nor server zone has a say."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Base(MappedAsDataclass, DeclarativeBase, kw_only=True, eq=False, repr=False):
+    metadata = MetaData(
+        naming_convention={
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "pk": "pk_%(table_name)s",
+        }
+    )
+    type_annotation_map: ClassVar[dict[Any, Any]] = {
+        int: BigInteger().with_variant(Integer, "sqlite"),
+        str: Text,
+        datetime: Instant,
+        Json: JSON(none_as_null=True),
+        list[str]: JSON,
+    }
+
+
+# Without it SQLite reuses ids, and an old button could hit a new row.
+NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+ChatId = Annotated[int, mapped_column(ForeignKey("chats.id", ondelete="CASCADE"))]
+
+
+class Chat(Base):
+    __tablename__ = "chats"
+    __table_args__ = (UniqueConstraint("platform", "address"), NEVER_REUSE_IDS)
+
+    id: Mapped[int] = mapped_column(primary_key=True, init=False)
+    platform: Mapped[str]
+    address: Mapped[int]  # the platform's id, which changes when a group migrates
+    created_at: Mapped[datetime]
+    is_group: Mapped[bool] = mapped_column(default=False)
+    admitted_by: Mapped[int | None] = mapped_column(default=None)  # None: a stranger's chat
+    paused: Mapped[bool] = mapped_column(default=False)
+    heard_language: Mapped[str] = mapped_column(default="en")
+    language: Mapped[str | None] = mapped_column(default=None)  # chosen; wins over the heard one
+    zone: Mapped[str | None] = mapped_column(default=None)
+    twelve_hours: Mapped[bool | None] = mapped_column(default=None)
+    units: Mapped[str | None] = mapped_column(default=None)
+    home: Mapped[str | None] = mapped_column(default=None)
+    lead_minutes: Mapped[int | None] = mapped_column(default=30)
+    quiet_from: Mapped[time | None] = mapped_column(default=None)
+    quiet_until: Mapped[time | None] = mapped_column(default=None)
+    feed_token: Mapped[str | None] = mapped_column(default=None, unique=True)
+    last_number: Mapped[int] = mapped_column(default=0)
+    focus_id: Mapped[int | None] = mapped_column(default=None)  # the item last talked about
+    question_id: Mapped[int | None] = mapped_column(default=None)  # the draft awaiting a typed answer
+
+
+class Person(Base):
+    """Someone who came in by a link."""
+
+    __tablename__ = "people"
+
+    id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    name: Mapped[str]
+    is_owner: Mapped[bool]
+
+
+class Invitation(Base):
+    __tablename__ = "invitations"
+
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    makes_owner: Mapped[bool]
+    expires_at: Mapped[datetime]
+
+
+class Turn(Base):
+    """One update, and how far its handling has come."""
+
+    __tablename__ = "inbox"
+    __table_args__ = (
+        UniqueConstraint("chat_id", "key"),  # an update that comes twice counts once
+        Index(None, "state", "platform", "id"),
+        Index(None, "chat_id", "state"),
+        Index(None, "chat_id", "written_at"),
+        NEVER_REUSE_IDS,
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True, init=False)
+    chat_id: Mapped[ChatId]
+    platform: Mapped[str]
+    key: Mapped[str]
+    message_id: Mapped[int | None]
+    written_at: Mapped[datetime]
+    received_at: Mapped[datetime] = mapped_column(index=True)
+    incoming: Mapped[Json]
+    state: Mapped[str] = mapped_column(default="waiting")  # waiting, parked, done, failed
+    worker: Mapped[int | None] = mapped_column(default=None)
+    progress: Mapped[Json] = mapped_column(default_factory=dict)
+
+
+class Item(Base):
+    """An appointment, a stand-alone reminder, or the chat's morning briefing."""
+
+    __tablename__ = "items"
+    __table_args__ = (
+        UniqueConstraint("chat_id", "uid"),  # a second import updates
+        UniqueConstraint("chat_id", "number"),
+        Index(None, "chat_id", "cancelled", "ends_at"),
+        NEVER_REUSE_IDS,
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True, init=False)
+    chat_id: Mapped[ChatId]
+    number: Mapped[int]  # what people and the model call it
+    uid: Mapped[str]
+    kind: Mapped[str]  # appointment, reminder, briefing
+    title: Mapped[str]
+    schedule: Mapped[str]
+    # These three follow from the schedule, so that queries need not read it.
+    repeats: Mapped[bool] = mapped_column(init=False)
+    starts_at: Mapped[datetime] = mapped_column(init=False)
+    ends_at: Mapped[datetime] = mapped_column(init=False)
+    location: Mapped[str | None] = mapped_column(default=None)
+    notes: Mapped[str | None] = mapped_column(default=None)
+    participants: Mapped[list[str]] = mapped_column(default_factory=list)
+    foreign: Mapped[bool] = mapped_column("is_foreign", default=False)  # from a file or a forward
+    thread: Mapped[int | None] = mapped_column(default=None)
+    person_id: Mapped[int | None] = mapped_column(default=None)
+    person_name: Mapped[str | None] = mapped_column(default=None)
+    cancelled: Mapped[bool] = mapped_column(default=False)
+    version: Mapped[int] = mapped_column(default=0)
+    reminders: Mapped[list["Reminder"]] = relationship(
+        back_populates="item", default_factory=list, order_by="Reminder.id", passive_deletes=True
+    )
+
+
+class Reminder(Base):
+    __tablename__ = "reminders"
+    __table_args__ = (Index(None, "platform", "next_due"), NEVER_REUSE_IDS)
+
+    id: Mapped[int] = mapped_column(primary_key=True, init=False)
+    item_id: Mapped[int] = mapped_column(ForeignKey("items.id", ondelete="CASCADE"), index=True, init=False)
+    chat_id: Mapped[int]
+    platform: Mapped[str]
+    minutes_before: Mapped[int] = mapped_column(default=0)
+    message: Mapped[str | None] = mapped_column(default=None)  # None: the item's title says it all
+    insist_minutes: Mapped[int | None] = mapped_column(default=None)
+    cancelled: Mapped[bool] = mapped_column(default=False)
+    next_start: Mapped[datetime | None] = mapped_column(default=None)  # the start that it announces next
+    next_due: Mapped[datetime | None] = mapped_column(default=None)
+    failures: Mapped[int] = mapped_column(default=0)
+    item: Mapped[Item] = relationship(back_populates="reminders", init=False)
+
+
+class Occurrence(Base):
+    """One firing of a reminder. Snooze, insisting and Done work on it, never on the series."""
+
+    __tablename__ = "occurrences"
+    __table_args__ = (
+        UniqueConstraint("reminder_id", "scheduled_at", "zone"),  # nothing fires twice
+        Index(None, "platform", "again_at"),
+        Index(None, "chat_id", "due_at"),
+        NEVER_REUSE_IDS,
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True, init=False)
+    reminder_id: Mapped[int] = mapped_column(ForeignKey("reminders.id", ondelete="CASCADE"), init=False)
+    reminder: Mapped[Reminder] = relationship()
+    chat_id: Mapped[int]
+    platform: Mapped[str]
+    scheduled_at: Mapped[datetime] = mapped_column(index=True)
+    starts_at: Mapped[datetime]
+    zone: Mapped[str]  # the chat's at that time
+    due_at: Mapped[datetime]  # of its latest message
+    missed: Mapped[int] = mapped_column(default=0)  # earlier repeats that it stands for
+    state: Mapped[str] = mapped_column(default="open")  # open, snoozed, done, missed
+    again_at: Mapped[datetime | None] = mapped_column(default=None)
+    sent_at: Mapped[datetime | None] = mapped_column(default=None)
+    insisted: Mapped[int] = mapped_column(default=0)
+    message_id: Mapped[int | None] = mapped_column(default=None)  # the message that has its buttons
+    done_at: Mapped[datetime | None] = mapped_column(default=None)
+    done_by: Mapped[str | None] = mapped_column(default=None)
+
+
+class Outgoing(Base):
+    """A message to send, or to edit if it has a `message_id`."""
+
+    __tablename__ = "outbox"
+    __table_args__ = (
+        Index(None, "state", "platform", "rank", "id"),
+        Index(None, "chat_id", "state"),
+        NEVER_REUSE_IDS,
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True, init=False)
+    chat_id: Mapped[ChatId]
+    platform: Mapped[str]
+    kind: Mapped[str]
+    rank: Mapped[int]  # lower goes first
+    state: Mapped[str]  # waiting, paused, sent, dropped, failed
+    queued_at: Mapped[datetime] = mapped_column(index=True)
+    content: Mapped[Json] = mapped_column(default_factory=dict)
+    thread: Mapped[int | None] = mapped_column(default=None)
+    turn_id: Mapped[int | None] = mapped_column(default=None, unique=True)  # a turn has one card
+    item_id: Mapped[int | None] = mapped_column(default=None)
+    occurrence_id: Mapped[int | None] = mapped_column(default=None)
+    message_id: Mapped[int | None] = mapped_column(default=None)
+    revision: Mapped[int] = mapped_column(default=0)
+    failures: Mapped[int] = mapped_column(default=0)
+    reason: Mapped[str | None] = mapped_column(default=None)
+
+
+class Link(Base):
+    """What a sent message is about, for replies to it long after the outbox has let it go."""
+
+    __tablename__ = "links"
+
+    chat_id: Mapped[int] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"), primary_key=True)
+    message_id: Mapped[int] = mapped_column(primary_key=True)
+    item_id: Mapped[int]
+    occurrence_id: Mapped[int | None]
+
+
+class Write(Base):
+    """One change to an item, with what it was before."""
+
+    __tablename__ = "journal"
+    __table_args__ = (Index(None, "chat_id", "turn_id"), NEVER_REUSE_IDS)
+
+    id: Mapped[int] = mapped_column(primary_key=True, init=False)
+    chat_id: Mapped[ChatId]
+    turn_id: Mapped[int]
+    source_message: Mapped[int | None]
+    at: Mapped[datetime] = mapped_column(index=True)
+    item_id: Mapped[int] = mapped_column(ForeignKey("items.id", ondelete="CASCADE"), index=True, init=False)
+    item: Mapped[Item] = relationship(lazy="joined", innerjoin=True)
+    before: Mapped[Json | None]  # None: the write made the item
+    version: Mapped[int]  # of the item, afterwards
+    undone: Mapped[bool] = mapped_column(default=False)
+
+
+class Draft(Base):
+    """Something that awaits a tap or an answer: a proposal, a question, events to import."""
+
+    __tablename__ = "drafts"
+    __table_args__ = (Index(None, "chat_id", "kind"), NEVER_REUSE_IDS)
+
+    id: Mapped[int] = mapped_column(primary_key=True, init=False)
+    chat_id: Mapped[ChatId]
+    kind: Mapped[str]
+    data: Mapped[Json]
+    at: Mapped[datetime] = mapped_column(index=True)
+
+
+class Exchange(Base):
+    """One remembered turn of the conversation."""
+
+    __tablename__ = "conversation"
+    __table_args__ = (Index(None, "chat_id", "id"), NEVER_REUSE_IDS)
+
+    id: Mapped[int] = mapped_column(primary_key=True, init=False)
+    chat_id: Mapped[ChatId]
+    at: Mapped[datetime] = mapped_column(index=True)
+    data: Mapped[Json]
+
+
+class Usage(Base):
+    """Counts per chat, person and day. It holds no words, and outlives the chat, as the daily limit must."""
+
+    __tablename__ = "usage"
+
+    day: Mapped[date] = mapped_column(primary_key=True)
+    person_id: Mapped[int] = mapped_column(primary_key=True)
+    chat_id: Mapped[int] = mapped_column(primary_key=True)
+    requests: Mapped[int] = mapped_column(default=0)
+    model_requests: Mapped[int] = mapped_column(default=0)
+    calls: Mapped[int] = mapped_column(default=0)
+    input_tokens: Mapped[int] = mapped_column(default=0)
+    cached_tokens: Mapped[int] = mapped_column(default=0)
+    output_tokens: Mapped[int] = mapped_column(default=0)

@@ -1,0 +1,26 @@
+"""Counts of requests, model calls and tokens."""
+
+from datetime import date
+
+from sqlalchemy import func, select
+
+from storage.database import Tx
+from storage.tables import Chat, Usage
+
+COUNTS = "requests", "model_requests", "calls", "input_tokens", "cached_tokens", "output_tokens"
+
+
+def of(tx: Tx, chat: Chat, person_id: int, day: date) -> Usage:
+    """The row to count in. The chat's lock guards it."""
+    if not (row := tx.get(Usage, (day, person_id, chat.id))):
+        tx.add(row := Usage(day=day, person_id=person_id, chat_id=chat.id))
+    return row
+
+
+def calls_by(tx: Tx, person_id: int, day: date) -> int:
+    return int(tx.scalar(select(func.sum(Usage.calls)).filter_by(day=day, person_id=person_id)) or 0)
+
+
+def totals(tx: Tx, since: date) -> dict[str, int]:
+    sums = tx.execute(select(*(func.sum(getattr(Usage, name)) for name in COUNTS)).where(Usage.day >= since)).one()
+    return {name: int(value or 0) for name, value in zip(COUNTS, sums, strict=True)}
