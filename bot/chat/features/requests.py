@@ -43,7 +43,8 @@ def take(scene: Scene, kind: str, request: Request) -> None:
         except (Refused, BadRule) as refusal:
             if refusal.reason not in ("past", "never"):
                 raise
-            return _ask_when(scene, kind, request, refusals.explain(say, refusal))
+            only_today = not reading.has_time and say.days_until(reading.start) == 0
+            return _ask_when(scene, kind, request, None if only_today else refusals.explain(say, refusal))
     if request.text:
         return _ask_when(scene, kind, request, refusals.explain(say, why) if why else None)
     scene.ask(

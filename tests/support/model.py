@@ -1,0 +1,143 @@
+"""A scripted model on loopback that speaks both APIs, and is as strict about replays as the strictest provider."""
+
+import asyncio
+import inspect
+import json
+from collections import deque
+from dataclasses import dataclass
+from itertools import count
+
+from aiohttp import web
+
+from tests.support.loopback import Loopback
+
+KEY = "sk-loopback-key-of-the-tests"
+
+
+@dataclass
+class Reply:
+    text: str | None = None
+    calls: tuple = ()  # (name, arguments as a dict or as they are to be sent)
+    refusal: bool = False
+    cut_off: bool = False
+
+
+def calls(*pairs, **more):
+    return Reply(calls=pairs, **more)
+
+
+def tool(name, /, **arguments):
+    return name, arguments
+
+
+def failing(status, body):
+    return lambda _: web.json_response(body, status=status)
+
+
+@dataclass
+class Request:
+    body: dict
+
+    @property
+    def entries(self):
+        return self.body.get("messages") or self.body["input"]
+
+    @property
+    def text(self):
+        return json.dumps(self.entries, ensure_ascii=False)
+
+    @property
+    def said(self):
+        """The person's latest message; what the bot adds stands in brackets."""
+        return self.entries[self._turn_start]["content"]
+
+    @property
+    def results(self):
+        """This turn's tool results."""
+        turn = self.entries[self._turn_start :]
+        outputs = (e.get("output") or (e.get("role") == "tool" and e["content"]) for e in turn)
+        return [json.loads(output) for output in outputs if output]
+
+    @property
+    def _turn_start(self):
+        spoken = [n for n, e in enumerate(self.entries) if e.get("role") == "user" and str(e["content"])[:1] != "["]
+        return spoken[-1] if spoken else -1
+
+
+class Model(Loopback):
+    """Each request takes the next reply of `script`, or else `otherwise`.
+
+    A reply is a string, a Reply, an aiohttp response, or a function of the Request that gives one.
+    """
+
+    def __init__(self):
+        self.script, self.otherwise = deque(), None
+        self.requests, self.complaints, self.uploads = [], [], []
+        self.heard = "nothing"
+        self.seconds = 0
+        self._signatures, self._numbers = {}, count(1)
+
+    def will(self, *replies):
+        self.script += replies
+
+    async def handle(self, request):
+        if request.path.endswith("/audio/transcriptions"):
+            self.uploads.append((await request.post())["file"].filename)
+            return self.heard(None) if callable(self.heard) else web.json_response({"text": self.heard})
+        self.requests.append(asked := Request(await request.json()))
+        reply = self.script.popleft() if self.script else self.otherwise
+        if complaint := self._complaint(asked) or (reply is None and "the script has run out"):
+            self.complaints.append(complaint)
+            return web.json_response({"error": {"message": complaint}}, status=400)
+        await asyncio.sleep(self.seconds)
+        if callable(reply):
+            reply = await reply if inspect.isawaitable(reply := reply(asked)) else reply
+        if isinstance(reply, web.Response):
+            return reply
+        reply = Reply(reply) if isinstance(reply, str) else reply
+        return web.json_response(self._as_chat(reply) if "messages" in asked.body else self._as_response(reply))
+
+    def _complaint(self, asked):
+        entries = asked.entries
+        made = [call["id"] for entry in entries for call in entry.get("tool_calls") or []]
+        made += [entry["call_id"] for entry in entries if entry.get("type") == "function_call"]
+        answered = [e.get("tool_call_id") or e["call_id"] for e in entries if "tool_call_id" in e or "output" in e]
+        if made != answered or not all(made):
+            return "calls and results do not pair up"
+        text = asked.text
+        if any(self._signatures.get(call_id, "") not in text for call_id in made):
+            return "a call came back without its reasoning"
+        return None
+
+    def _signed(self, reply):
+        signature = f"signature-{next(self._numbers)}."
+        signed = [
+            (f"call{next(self._numbers)}", name, given if isinstance(given, str) else json.dumps(given))
+            for name, given in reply.calls
+        ]
+        self._signatures |= {call_id: signature for call_id, _, _ in signed}
+        return signature, signed
+
+    def _as_chat(self, reply):
+        signature, signed = self._signed(reply)
+        message = {"role": "assistant", "content": reply.text, "refusal": "No." if reply.refusal else None}
+        if signed:
+            extra = {"type": "function", "extra_content": {"google": {"thought_signature": signature}}}
+            message["tool_calls"] = [{"id": i, "function": {"name": n, "arguments": a}} | extra for i, n, a in signed]
+        usage = {"prompt_tokens": 1000, "completion_tokens": 50, "prompt_tokens_details": {"cached_tokens": 800}}
+        return {
+            "choices": [{"message": message, "finish_reason": "length" if reply.cut_off else "stop"}],
+            "usage": usage,
+        }
+
+    def _as_response(self, reply):
+        signature, signed = self._signed(reply)
+        output = [{"type": "reasoning", "id": "rs", "summary": [], "encrypted_content": signature}]
+        output += [{"type": "function_call", "call_id": i, "name": n, "arguments": a} for i, n, a in signed]
+        if reply.text or reply.refusal:
+            part = (
+                {"type": "refusal", "refusal": "No."} if reply.refusal else {"type": "output_text", "text": reply.text}
+            )
+            output.append({"type": "message", "role": "assistant", "phase": "final_answer", "content": [part]})
+        usage = {"input_tokens": 1000, "output_tokens": 50, "input_tokens_details": {"cached_tokens": 800}}
+        return {"status": "incomplete" if reply.cut_off else "completed", "output": output, "usage": usage}
