@@ -106,13 +106,13 @@ async def assembled(settings: Settings, platform: Platform, clock: Clock) -> Asy
         yield App(Services(settings, database, clock, platform, weather, metrics, models, transcriber), http)
 
 
-async def run_telegram(settings: Settings) -> None:
+async def run_telegram(settings: Settings, clock: Clock | None = None) -> None:
     from bot.telegram.intake import Intake
     from bot.telegram.platform import Telegram
 
     async with AsyncExitStack() as stack:
         stack.push_async_callback((telegram := Telegram(settings)).close)
-        app = await stack.enter_async_context(assembled(settings, telegram, Clock()))
+        app = await stack.enter_async_context(assembled(settings, telegram, clock or Clock()))
         intake = Intake(app.services, telegram)
         if settings.port:
             from bot.web import Site

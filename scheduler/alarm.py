@@ -28,7 +28,6 @@ class Alarm:
     async def run(self) -> None:
         scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
         scheduler.start()
-        aimed_at = None
         try:
             while True:
                 try:
@@ -36,9 +35,9 @@ class Alarm:
                 except StorageError as fault:
                     log.warning("Reminders wait for the database: %s", fault)
                     earliest = self._clock.now() + timedelta(seconds=1)
-                if earliest and (earliest != aimed_at or not scheduler.get_job("earliest")):
-                    scheduler.add_job(self._ring, "date", run_date=earliest, id="earliest", replace_existing=True)
-                    aimed_at = earliest
+                if earliest:  # aimed anew each time, as the clock may have jumped; APScheduler reads the system's
+                    at = earliest - self._clock.now() + datetime.now(UTC)
+                    scheduler.add_job(self._ring, "date", run_date=at, id="earliest", replace_existing=True)
                 await self._bell.wait(SWEEP_SECONDS)
         finally:
             scheduler.shutdown(wait=False)

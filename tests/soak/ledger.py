@@ -1,0 +1,118 @@
+"""Holds what people asked for against what their chats showed. It knows nothing of the bot's rows."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from scheduler.delivery import IN_FLIGHT
+
+TITLE = re.compile(r"zq[b-z]{5}")
+HEADINGS = {
+    "✅ Reminder set": "booked",
+    "✅ Booked": "booked",
+    "✏️ Changed": "moved",
+    "🗑 Cancelled": "cancelled",
+    "↩️ Taken back": "cancelled",
+    "⏰": "reminded",
+}
+DIGEST = "⚠️ These reminders come late"
+BROKEN = "unanswered", "lost", "doubly booked", "wrongly sent", "repeated, unexplained"
+
+
+@dataclass
+class Wish:
+    title: str
+    chat: int
+    due: datetime
+    moved_to: datetime | None = None  # asked for; it binds once it is confirmed
+
+
+@dataclass(eq=False)
+class Shown:
+    """A message or an edit that Telegram accepted."""
+
+    chat: int
+    text: str
+    at: datetime
+    life: int = 1
+    is_edit: bool = False
+    response_lost: bool = False
+
+    @property
+    def says(self):
+        """Pairs of what happened and to which title."""
+        first, *rest = self.text.split("\n")
+        if first.startswith(DIGEST):
+            return [("reminded", title) for line in rest for title in TITLE.findall(line)]
+        kinds = [kind for heading, kind in HEADINGS.items() if first.startswith(heading)]
+        return [(kind, title) for kind in kinds for title in TITLE.findall(first)]
+
+
+@dataclass
+class Verdict:
+    counts: Counter = field(default_factory=Counter)
+    culprits: dict = field(default_factory=lambda: defaultdict(list))
+
+    def add(self, finding, title):
+        self.counts[finding] += 1
+        if finding in BROKEN:
+            self.culprits[finding].append(title)
+
+
+def judge(wishes, everything_shown, stored_titles):
+    verdict, stories, excuses = Verdict(), defaultdict(list), _Excuses(everything_shown)
+    for shown in everything_shown:
+        for kind, title in shown.says:
+            stories[title].append((kind, shown))
+    stored = Counter(title for text in stored_titles for title in TITLE.findall(text))
+    for wish in wishes:
+        for finding in [*_findings(wish, stories[wish.title], excuses), *["doubly booked"] * (stored[wish.title] - 1)]:
+            verdict.add(finding, wish.title)
+    return verdict
+
+
+def _findings(wish, story, excuses):
+    """A chat's messages keep their order, so a confirmation parts what came for the old time from the new."""
+    due, confirmed, previous, has_arrived = wish.due, set(), {}, False
+    for kind, shown in story:
+        if kind == "reminded":
+            if "cancelled" in confirmed or shown.at < due or shown.chat != wish.chat:
+                yield "wrongly sent"
+                continue
+            has_arrived = True
+            yield "in a digest" if shown.text.startswith(DIGEST) else "late" if "late" in shown.text else "on time"
+        elif kind not in confirmed:
+            confirmed.add(kind)
+            yield kind
+            if kind == "moved":  # what came before still serves, if the new time had come by then
+                due, came = wish.moved_to, previous.pop("reminded", None)
+                has_arrived = bool(came and came.at >= due)
+        if not shown.is_edit:
+            if kind in previous:
+                yield excuses.for_repeat(previous[kind], shown)
+            previous[kind] = shown
+    if not confirmed:
+        yield "unanswered"
+    elif not has_arrived and "cancelled" not in confirmed:
+        yield "lost"
+
+
+class _Excuses:
+    """A repeat is explained only if the bot could not know that the first had arrived."""
+
+    def __init__(self, everything_shown):
+        self._next, self._cut_off, last = {}, defaultdict(set), {}
+        for shown in everything_shown:
+            self._next[last.get(shown.chat)] = shown
+            last[shown.chat] = shown
+
+    def for_repeat(self, first, again):
+        if first.response_lost:
+            return "repeated, response lost"
+        # A process has one send in flight per chat, and only so many in all.
+        if (successor := self._next.get(first, first)).life != first.life and again.life != first.life:
+            (cut_off := self._cut_off[first.life, successor.life]).add(first)
+            if len(cut_off) <= IN_FLIGHT:
+                return "repeated, in flight at a kill"
+        return "repeated, unexplained"
