@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import os
 import signal
+import threading
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
@@ -34,6 +36,7 @@ log = logging.getLogger(__name__)
 HANDOVER_SECONDS = 12  # how long a start waits for the process that it replaces
 RECONNECT_SECONDS = 1
 HEALTH_SECONDS = 3
+EXIT_SECONDS = 9  # hosts commonly wait ten
 
 
 class App:
@@ -76,15 +79,25 @@ class App:
     async def _take_part(self, worker: int, leading: asyncio.Event, intake: Callable[[], Awaitable[Any]]) -> None:
         async with asyncio.TaskGroup() as tasks:
             self.is_working = True
-            tasks.create_task(self.turns.run(worker))
+            tasks.create_task(_for_good(self.turns.run, worker))
             if url := self.services.settings.heartbeat_url:
-                tasks.create_task(chores.keep_beating(url, self._http, self.is_healthy))
+                tasks.create_task(_for_good(chores.keep_beating, url, self._http, self.is_healthy))
             await leading.wait()
-            tasks.create_task(self.delivery.run())
-            tasks.create_task(self.alarm.run())
-            tasks.create_task(chores.keep_fetching_weather(self.services, self._schedule_changed))
-            tasks.create_task(chores.keep_pruning(self.services))
+            tasks.create_task(_for_good(self.delivery.run))
+            tasks.create_task(_for_good(self.alarm.run))
+            tasks.create_task(_for_good(chores.keep_fetching_weather, self.services, self._schedule_changed))
+            tasks.create_task(_for_good(chores.keep_pruning, self.services))
             await intake()
+
+
+async def _for_good(work: Callable[..., Awaitable[None]], *arguments: object) -> None:
+    """A task group takes no notice of a task that returns, or that lets someone else's cancellation through."""
+    try:
+        await work(*arguments)
+    except asyncio.CancelledError:
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise
+    raise RuntimeError(f"{work.__qualname__} has ended")
 
 
 @asynccontextmanager
@@ -133,8 +146,17 @@ async def run_terminal(settings: Settings) -> None:
 async def until_signalled(main: Awaitable[None]) -> None:
     """Hosts repeat SIGTERM; only the first counts, so that sends in flight can finish."""
     task = asyncio.ensure_future(main)
+
+    def stop() -> None:
+        if not task.cancelling():
+            task.cancel()
+            # A thread that hangs on the database or the network cannot be cancelled, and a crash loses nothing.
+            last_resort = threading.Timer(EXIT_SECONDS, os._exit, [0])
+            last_resort.daemon = True
+            last_resort.start()
+
     for number in signal.SIGTERM, signal.SIGINT:
         with suppress(NotImplementedError):  # Windows has only Ctrl-C, which asyncio handles
-            asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
+            asyncio.get_running_loop().add_signal_handler(number, stop)
     with suppress(asyncio.CancelledError):
         await task

@@ -61,7 +61,7 @@ class Alarm:
         locked = chats.lock_all(tx, {*first_time.values(), *once_more.values()})
         firings = self._fire_reminders(tx, locked, due.reminders(tx, first_time), now) if first_time else []
         for occurrence in occurrences.with_ids(tx, once_more).values():
-            if occurrence.again_at and occurrence.again_at <= now:
+            if occurrence.again_at and occurrence.again_at <= now and occurrence.chat_id in locked:
                 occurrence.insisted += occurrence.state == "open"
                 occurrence.state, occurrence.due_at, occurrence.again_at = "open", occurrence.again_at, None
                 firings.append(occurrence)
@@ -77,9 +77,11 @@ class Alarm:
             earlier[occurrence.reminder_id].append(occurrence)
         firings = []
         for reminder in rows:
-            chat = locked[reminder.chat_id]
+            if not (chat := locked.get(reminder.chat_id)):  # merged into another chat just now
+                continue
             try:
                 firings += _advance(reminder, chat, earlier[reminder.id], now)
+                reminder.failures = 0
             except DATABASE_FAULTS:
                 raise
             except Exception:

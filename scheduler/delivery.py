@@ -115,10 +115,15 @@ class Delivery(Generic[Message]):
         return max(self._pacer.until_allowed(), 0 if more or not room else self._pacer.until_a_chat_wakes())
 
     async def _drain(self) -> None:
-        if self.flights:
-            await asyncio.wait(self.flights, timeout=DRAIN_SECONDS)
-        with suppress(StorageError):
-            await self.step(take=False)
+        """Mark each send as it lands. The rest is forgotten, since another process may now send it."""
+        give_up = asyncio.get_running_loop().time() + DRAIN_SECONDS
+        while self._unsettled and asyncio.get_running_loop().time() < give_up:
+            await asyncio.sleep(0.05)
+            with suppress(StorageError):
+                await self.step(take=False)
+        for flight in self.flights:
+            flight.cancel()
+        self._unsettled.clear()
 
     async def _fly(self, parcel: _Parcel[Message]) -> None:
         try:
@@ -141,7 +146,7 @@ class Delivery(Generic[Message]):
         now = self._clock.now()
         if landed:
             locked = chats.lock_all(tx, [parcel.chat_id for parcel in landed])
-            rows = outbox.by_id(tx, [row_id for parcel in landed for row_id in parcel.revisions])
+            rows = outbox.unsettled(tx, [row_id for parcel in landed for row_id in parcel.revisions])
             firings = occurrences.with_ids(tx, [row.occurrence_id for row in rows.values() if row.occurrence_id])
             for parcel in landed:
                 if chat := locked.get(parcel.chat_id):  # it may have been erased meanwhile

@@ -5,8 +5,9 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import quote
 
-from sqlalchemy import Connection, Table, delete, insert, select, text
+from sqlalchemy import Connection, Table, delete, exc, insert, select, text
 
 from storage.database import Database, UnusableDatabase, passing_faults
 from storage.schema import migrate
@@ -23,8 +24,10 @@ def back_up(database: Database, file: Path) -> None:
     """Reads one snapshot, and gives the file its name only when it is whole."""
     if file.exists():
         raise BackupError(f"{file} exists already; choose another name.")
+    if not file.parent.is_dir():
+        raise BackupError(f"There is no folder {file.parent}.")
     with TemporaryDirectory(dir=file.parent) as folder:
-        with closing(Database(f"sqlite:///{folder}/backup.db")) as copy:
+        with closing(_opened(Path(folder, "backup.db"))) as copy:
             migrate(copy)
             _copy(database, copy)
         Path(folder, "backup.db").rename(file)
@@ -35,12 +38,18 @@ def restore(file: Path, database: Database, overwrite: bool) -> None:
     with TemporaryDirectory() as folder:
         checked = Path(folder, "backup.db")
         _take_checked(file, checked)
-        with closing(Database(f"sqlite:///{checked}")) as source:
+        with closing(_opened(checked)) as source:
             try:
                 migrate(source)
+                _copy(source, database, overwrite)
             except UnusableDatabase as error:
                 raise BackupError(f"{file} cannot be restored: {error}.") from None
-            _copy(source, database, overwrite)
+            except (exc.StatementError, ValueError):
+                raise BackupError(f"{file} is damaged: some of its rows cannot be taken over.") from None
+
+
+def _opened(file: Path) -> Database:
+    return Database(f"sqlite:///{quote(str(file))}")
 
 
 def _take_checked(file: Path, target: Path) -> None:
@@ -66,6 +75,8 @@ def _copy(source: Database, target: Database, overwrite: bool = False) -> None:
         source.engine.execution_options(**snapshot).begin() as reading,
         target.engine.begin() as writing,
     ):
+        if not target.file:  # every writer starts at a chat's row, so this holds a running bot back
+            writing.execute(text("LOCK TABLE chats IN EXCLUSIVE MODE"))
         if not overwrite and any(writing.scalar(select(table.id).limit(1)) for table in (Chat, Person)):
             raise BackupError("The database holds data. To replace all of it, add --overwrite.")
         for table in reversed(Base.metadata.sorted_tables):

@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.exc import IntegrityError
 
+from storage import items
 from storage.database import Tx, announce
-from storage.tables import Chat, Item, Link, Occurrence, Outgoing, Turn, Write
+from storage.tables import Chat, Draft, Item, Link, Occurrence, Outgoing, Turn, Write
 
 
 def find(tx: Tx, platform: str, address: int) -> Chat | None:
-    return tx.scalar(select(Chat).filter_by(platform=platform, address=address).with_for_update())
+    query = select(Chat).filter_by(platform=platform).with_for_update()
+    return tx.scalar(query.filter_by(address=address)) or tx.scalar(query.filter_by(former_address=address))
 
 
 def lock(tx: Tx, chat_id: int) -> Chat | None:
@@ -56,28 +58,32 @@ def set_paused(tx: Tx, chat: Chat, paused: bool) -> None:
 
 def move(tx: Tx, chat: Chat, address: int) -> None:
     """Follow a group to its new address. What was booked there meanwhile is merged in."""
+    if chat.address == address:
+        return
+    # Message ids start anew at the new address.
+    tx.execute(delete(Link).filter_by(chat_id=chat.id))
+    tx.execute(update(Occurrence).filter_by(chat_id=chat.id).values(message_id=None))
+    tx.execute(update(Outgoing).filter_by(chat_id=chat.id).values(message_id=None))
+    tx.execute(update(Write).filter_by(chat_id=chat.id).values(source_message=None))
     if (newer := find(tx, chat.platform, address)) and newer is not chat:
         _absorb(tx, chat, newer)
-    else:  # message ids start anew at the new address
-        tx.execute(delete(Link).filter_by(chat_id=chat.id))
-        tx.execute(update(Occurrence).filter_by(chat_id=chat.id).values(message_id=None))
-        tx.execute(update(Outgoing).filter_by(chat_id=chat.id).values(message_id=None))
-        tx.execute(update(Write).filter_by(chat_id=chat.id).values(source_message=None))
-    chat.address = address
+    chat.former_address, chat.address = chat.address, address
     set_paused(tx, chat, False)
 
 
 def _absorb(tx: Tx, chat: Chat, newer: Chat) -> None:
+    set_paused(tx, newer, False)
+    has_briefing = items.briefing(tx, chat)
     for item in tx.scalars(select(Item).filter_by(chat_id=newer.id)).all():
-        item.chat_id, item.number, item.uid = (
-            chat.id,
-            item.number + chat.last_number,
-            f"{newer.id}-{item.uid}",
-        )
+        if item.kind != "briefing":
+            item.number, item.uid = item.number + chat.last_number, f"{newer.id}-{item.uid}"
+        elif has_briefing:
+            continue
+        item.chat_id = chat.id
         for reminder in item.reminders:
             reminder.chat_id = chat.id
     chat.last_number += newer.last_number
-    for table in Turn, Occurrence, Outgoing, Write:
+    for table in Turn, Occurrence, Outgoing, Link, Write, Draft:
         tx.execute(update(table).filter_by(chat_id=newer.id).values(chat_id=chat.id))
     erase(tx, newer)
 

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
-from sqlalchemy import Connection, Engine, create_engine, event, exc, func, make_url, select
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func, make_url, select
 from sqlalchemy.orm import Session
 
 T = TypeVar("T")
@@ -22,10 +22,11 @@ Topic = Literal["inbox", "outbox", "schedule"]
 CHANNEL = "terminbot"
 BUSY_SECONDS = 2
 POSTGRES_THREADS = 4
+ABANDONED_SECONDS = 10  # a machine that vanishes within a transaction holds its chats' locks for this long
 
 
 class StorageError(Exception):
-    """The database is locked, full or away. Trying again later may work."""
+    """The database is locked, full, damaged or away. Trying again later may work."""
 
 
 class UnusableDatabase(Exception):
@@ -61,7 +62,9 @@ class Database:
     def __init__(self, url: str) -> None:
         self.engine = _engine(url)
         self.file = Path(self.engine.url.database or "") if self.engine.name == "sqlite" else None
-        self._reading = self.engine.execution_options(only_reads=True)
+        # On PostgreSQL a reader holds no transaction open, so it may take longer than ABANDONED_SECONDS.
+        reading: dict[str, Any] = {"only_reads": True} if self.file else {"isolation_level": "AUTOCOMMIT"}
+        self.reading = self.engine.execution_options(**reading)
         # SQLite has one writer; a queue for it is fairer and quicker than its busy handler.
         self._writers = ThreadPoolExecutor(1 if self.file else POSTGRES_THREADS, "database")
         self._readers = ThreadPoolExecutor(2, "database-reader")
@@ -100,7 +103,7 @@ class Database:
             return result, topics
 
     def _look(self, work: Callable[[Tx], T]) -> T:
-        with passing_faults(), Session(self._reading) as tx:
+        with passing_faults(), Session(self.reading) as tx:
             return work(tx)
 
 
@@ -112,7 +115,9 @@ DATABASE_FAULTS = (exc.OperationalError, exc.InterfaceError, exc.InternalError, 
 def passing_faults() -> Iterator[None]:
     try:
         yield
-    except DATABASE_FAULTS as fault:
+    except (*DATABASE_FAULTS, exc.DatabaseError) as fault:
+        if not isinstance(fault, DATABASE_FAULTS) and type(fault) is not exc.DatabaseError:  # bare: a damaged file
+            raise
         raise StorageError(str(getattr(fault, "orig", fault)).strip().partition("\n")[0]) from None
 
 
@@ -123,16 +128,27 @@ def _engine(address: str) -> Engine:
         raise UnusableDatabase("not a database address; use sqlite:///FILE or postgresql://...") from None
     if url.get_backend_name() in ("postgres", "postgresql"):
         try:
-            return create_engine(
-                url.set(drivername="postgresql+psycopg"),
-                hide_parameters=True,
-                connect_args={"connect_timeout": 5, "tcp_user_timeout": 10_000},
-            )
+            return _postgres_engine(url)
         except ImportError:
             raise UnusableDatabase('PostgreSQL needs an extra: pip install ".[postgres]"') from None
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise UnusableDatabase("only a SQLite file or PostgreSQL will do")
     return _sqlite_engine(Path(url.database or "").expanduser().absolute())
+
+
+def _postgres_engine(url: URL) -> Engine:
+    engine = create_engine(
+        url.set(drivername="postgresql+psycopg"),
+        hide_parameters=True,
+        connect_args={"connect_timeout": 5, "tcp_user_timeout": 10_000},
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        connection.execute(f"SET idle_in_transaction_session_timeout = '{ABANDONED_SECONDS}s'")
+        connection.commit()
+
+    return engine
 
 
 def _sqlite_engine(file: Path) -> Engine:

@@ -1,17 +1,18 @@
 """Updates that were accepted, each with the turn that handles it."""
 
+from collections.abc import Collection
 from datetime import datetime
 
 from sqlalchemy import BindParameter, bindparam, exists, func, or_, select, update
 from sqlalchemy.orm import aliased
 
 from storage.database import Tx, announce
-from storage.presence import live_workers
+from storage.presence import other_workers
 from storage.tables import Chat, Turn
 
 _other = aliased(Turn)
-_live: BindParameter[int] = bindparam("live", expanding=True)
-# A chat's oldest waiting turn, unless a live worker is busy with that chat.
+_others: BindParameter[int] = bindparam("others", expanding=True)
+# A chat's oldest waiting turn, unless this worker or another live one is busy with that chat.
 _CLAIMABLE = (
     select(Turn.id)
     .where(Turn.state == "waiting", Turn.platform == bindparam("platform"))
@@ -19,10 +20,10 @@ _CLAIMABLE = (
         ~exists().where(
             _other.chat_id == Turn.chat_id,
             _other.state == "waiting",
-            or_(_other.id < Turn.id, _other.worker.in_(_live)),
+            or_(_other.id < Turn.id, _other.worker.in_(_others), _other.id.in_(bindparam("running", expanding=True))),
         )
     )
-    .where(or_(Turn.worker.is_(None), Turn.worker.not_in(_live)))  # checked again once the row is locked
+    .where(or_(Turn.worker.is_(None), Turn.worker.not_in(_others)))  # checked again once the row is locked
     .order_by(Turn.id)
     .limit(bindparam("most"))
     .with_for_update(skip_locked=True)
@@ -43,8 +44,10 @@ def count_between(tx: Tx, chat: Chat, since: datetime, until: datetime) -> int:
     return tx.scalar(written) or 0
 
 
-def claim(tx: Tx, platform: str, worker: int, most: int) -> list[int]:
-    ids = list(tx.scalars(_CLAIMABLE, {"platform": platform, "live": live_workers(tx, worker), "most": most}))
+def claim(tx: Tx, platform: str, worker: int, running: Collection[int], most: int) -> list[int]:
+    """A turn that bears this worker's name and is not running is taken again: a commit's answer can get lost."""
+    given = {"platform": platform, "others": other_workers(tx, worker), "running": list(running), "most": most}
+    ids = list(tx.scalars(_CLAIMABLE, given))
     if ids:
         tx.execute(update(Turn).where(Turn.id.in_(ids)).values(worker=worker))
     return ids

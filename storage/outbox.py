@@ -60,8 +60,10 @@ def waiting_in(tx: Tx, chat_ids: Collection[int]) -> dict[int, list[Outgoing]]:
     return rows
 
 
-def by_id(tx: Tx, ids: Collection[int]) -> dict[int, Outgoing]:
-    return {row.id: row for row in tx.scalars(select(Outgoing).where(Outgoing.id.in_(ids)))}
+def unsettled(tx: Tx, ids: Collection[int]) -> dict[int, Outgoing]:
+    """Leaves out what is marked already, as after a commit whose answer was not heard."""
+    rows = tx.scalars(select(Outgoing).where(Outgoing.id.in_(ids)))
+    return {row.id: row for row in rows if row.state in ("waiting", "paused")}
 
 
 def count(tx: Tx, platform: str, state: str) -> int:

@@ -35,11 +35,12 @@ class Presence:
     leading: asyncio.Event = field(default_factory=asyncio.Event)
 
 
-def live_workers(tx: Tx, me: int) -> list[int]:
+def other_workers(tx: Tx, me: int) -> list[int]:
+    """Those that are alive."""
     if not is_postgres(tx):
-        return [me]
+        return []
     held = text("SELECT objid::bigint FROM pg_locks WHERE locktype = 'advisory' AND classid = :kind")
-    return list(tx.scalars(held, {"kind": WORKER_LOCKS}))
+    return [worker for worker in tx.scalars(held, {"kind": WORKER_LOCKS}) if worker != me]
 
 
 @asynccontextmanager

@@ -26,13 +26,21 @@ def revision_of(connection: Connection) -> str | None:
 def migrate(database: Database) -> None:
     """Safe when several processes start at once: the second waits, and finds nothing to do."""
     try:
-        with passing_faults(), database.engine.begin() as connection:
-            if not database.file:
-                connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
-            config = alembic_config(connection)
-            known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
-            if revision_of(connection) not in {None, *known}:
-                raise UnusableDatabase("it was written by a newer release; upgrade Terminbot")
-            command.upgrade(config, "head")
+        with passing_faults():
+            with database.reading.connect() as connection:  # a start with nothing to do needs no lock
+                if _is_current(connection):
+                    return
+            with database.engine.begin() as connection:
+                if not database.file:
+                    connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
+                if not _is_current(connection):
+                    command.upgrade(alembic_config(connection), "head")
     except exc.DatabaseError as error:
         raise UnusableDatabase(str(error.orig)) from None
+
+
+def _is_current(connection: Connection) -> bool:
+    scripts, revision = ScriptDirectory.from_config(alembic_config(connection)), revision_of(connection)
+    if revision and revision not in {script.revision for script in scripts.walk_revisions()}:
+        raise UnusableDatabase("it was written by a newer release; upgrade Terminbot")
+    return revision == scripts.get_current_head()

@@ -59,11 +59,16 @@ ChatId = Annotated[int, mapped_column(ForeignKey("chats.id", ondelete="CASCADE")
 
 class Chat(Base):
     __tablename__ = "chats"
-    __table_args__ = (UniqueConstraint("platform", "address"), NEVER_REUSE_IDS)
+    __table_args__ = (
+        UniqueConstraint("platform", "address"),
+        Index(None, "platform", "former_address"),
+        NEVER_REUSE_IDS,
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True, init=False)
     platform: Mapped[str]
     address: Mapped[int]  # the platform's id, which changes when a group migrates
+    former_address: Mapped[int | None] = mapped_column(default=None)  # old buttons still name it
     created_at: Mapped[datetime]
     is_group: Mapped[bool] = mapped_column(default=False)
     admitted_by: Mapped[int | None] = mapped_column(default=None)  # None: a stranger's chat

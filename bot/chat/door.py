@@ -21,6 +21,10 @@ async def accept(services: Services, incoming: Incoming) -> None:
 def _admit(tx: Tx, services: Services, incoming: Incoming, now: datetime) -> None:
     platform, settings = services.platform.name, services.settings
     chat = chats.find(tx, platform, incoming.address)
+    if chat and chat.address != incoming.address:  # from before its migration, whose message ids mean nothing now
+        if incoming.event:
+            return
+        incoming = incoming.model_copy(update={"message_id": None, "reply_to": None})
     if incoming.event in ("moved", "left", "returned"):
         if chat and incoming.moved_to:
             chats.move(tx, chat, incoming.moved_to)

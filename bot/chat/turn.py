@@ -35,11 +35,11 @@ class Turn:
     incoming: Incoming  # known from the first step on
 
     def __init__(self, services: Services, turn_id: int, worker: int) -> None:
-        self.services, self.id, self._worker = services, turn_id, worker
+        self.services, self.id, self.worker = services, turn_id, worker
 
     async def step(self, work: Callable[[Scene], T]) -> T:
         def within(tx: Tx) -> T:
-            if not (held := inbox.held(tx, self.id, self._worker)):
+            if not (held := inbox.held(tx, self.id, self.worker)):
                 raise TurnLost
             scene = Scene(self.services, tx, *held)
             self.incoming = scene.incoming

@@ -6,8 +6,8 @@ import logging
 from bot.chat.routing import route
 from bot.chat.scene import Scene, Services
 from bot.chat.turn import Turn, TurnLost, close
-from storage import inbox
-from storage.database import StorageError
+from storage import inbox, outbox
+from storage.database import StorageError, Tx, announce
 
 log = logging.getLogger(__name__)
 
@@ -21,48 +21,63 @@ class Turns:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._bell = services.database.bell("inbox")
-        self._running = 0
+        self._running: set[int] = set()
 
     async def run(self, worker: int) -> None:
+        self._running.clear()
         async with asyncio.TaskGroup() as tasks:
             while True:
                 try:
                     for turn in await self.claim(worker):
-                        self._running += 1
-                        tasks.create_task(self.take(turn)).add_done_callback(self._make_room)
+                        tasks.create_task(self.take(turn))
                 except StorageError as fault:
                     log.warning("Turns wait for the database: %s", fault)
                 await self._bell.wait(SWEEP_SECONDS)
 
     async def claim(self, worker: int) -> list[Turn]:
-        services, room = self._services, AT_ONCE - self._running
-        ids = await services.database.run(lambda tx: inbox.claim(tx, services.platform.name, worker, room))
+        services, running = self._services, list(self._running)
+        platform, room = services.platform.name, AT_ONCE - len(running)
+        ids = await services.database.run(lambda tx: inbox.claim(tx, platform, worker, running, room))
+        self._running.update(ids)
         return [Turn(services, turn_id, worker) for turn_id in ids]
 
     async def take(self, turn: Turn) -> None:
-        began, failures = self._services.clock.monotonic(), 0
+        began = self._services.clock.monotonic()
+        try:
+            await self._see_through(turn)
+        finally:
+            if len(self._running) == AT_ONCE:
+                self._bell.ring()
+            self._running.discard(turn.id)
+        self._services.metrics.turn_took(self._services.clock.monotonic() - began)
+
+    async def _see_through(self, turn: Turn) -> None:
+        failures = 0
         while True:
             try:
-                await (turn.conclude(route) if failures < TRIES else turn.step(_set_aside))
+                if failures < TRIES:
+                    return await turn.conclude(route)
+                if failures == TRIES:
+                    return await turn.step(_set_aside)
+                return await self._services.database.run(lambda tx: self._give_up(tx, turn))
             except TurnLost:
-                pass
+                return None
             except StorageError as fault:
                 log.warning("Turn %d waits for the database: %s", turn.id, fault)
                 await asyncio.sleep(RETRY_SECONDS)
-                continue
             except Exception:
-                if failures >= TRIES:
+                if failures > TRIES:
                     raise
                 log.exception("Turn %d failed", turn.id)
                 failures += 1
-                continue
-            self._services.metrics.turn_took(self._services.clock.monotonic() - began)
-            return
 
-    def _make_room(self, _: object) -> None:
-        self._running -= 1
-        if self._running == AT_ONCE - 1:
-            self._bell.ring()
+    def _give_up(self, tx: Tx, turn: Turn) -> None:
+        """For a turn so broken that not even a scene can be made of it. It would stop every start."""
+        if held := inbox.held(tx, turn.id, turn.worker):
+            chat, row = held
+            row.state = "failed"
+            outbox.queue(tx, chat, "trouble", self._services.clock.now())
+            announce(tx, "inbox")
 
 
 def _set_aside(scene: Scene) -> None:

@@ -55,10 +55,11 @@ class Intake:
 
     async def poll(self, seconds: int) -> int:
         """Asking with a higher offset is what acknowledges; it is only raised after the commit."""
-        question = {"offset": self._offset, "timeout": seconds, "allowed_updates": KINDS}
+        # An offset is used once: after an outage ids may have started again lower, and it would swallow those.
+        offset, self._offset = self._offset, None
+        question = {"offset": offset, "timeout": seconds, "allowed_updates": KINDS}
         # Raw, so that one update that cannot be parsed does not block the others.
         updates = await self._bot.do_api_request("getUpdates", question, read_timeout=seconds + 10)
-        self._offset = None  # ids may start again lower
         for update in updates:
             await self.accept(update)
             self._offset = update["update_id"] + 1

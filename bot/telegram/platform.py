@@ -97,8 +97,8 @@ class Telegram:
         if to.message_id and says(*NOT_EDITABLE):
             return await self.send(replace(to, message_id=None), message)
         if says(*TOPIC_GONE):
-            if not to.thread:  # General is closed too
-                raise ChatGone
+            if not to.thread:  # General is closed too; pausing the chat would silence its open topics
+                raise Undeliverable(reason)
             return await self.send(replace(to, thread=None), message)
         if message.is_plain:
             if not message.buttons:

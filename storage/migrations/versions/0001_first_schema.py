@@ -15,6 +15,7 @@ def upgrade() -> None:
         sa.Column("id", INTEGER, nullable=False),
         sa.Column("platform", sa.Text(), nullable=False),
         sa.Column("address", INTEGER, nullable=False),
+        sa.Column("former_address", INTEGER, nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("is_group", sa.Boolean(), nullable=False),
         sa.Column("admitted_by", INTEGER, nullable=True),
@@ -37,6 +38,8 @@ def upgrade() -> None:
         sa.UniqueConstraint("platform", "address", name="uq_chats_platform_address"),
         sqlite_autoincrement=True,
     )
+    op.create_index("ix_chats_platform_former_address", "chats", ["platform", "former_address"])
+
     op.create_table(
         "invitations",
         sa.Column("digest", sa.Text(), nullable=False),
