@@ -212,10 +212,11 @@ def change_feed(scene: Scene, action: str) -> None:
         )
     if action == "new" or not chat.feed_token:
         chat.feed_token = secrets.token_urlsafe(24)
+    address = f"{root}/feed/{chat.feed_token}.ics"
     text = say(
         "Subscribe to this address in your calendar app. Anyone who knows it can read this chat's "
         "agenda.\n<code>{address}</code>",
-        address=f"{root}/feed/{chat.feed_token}.ics",
+        address=address,
     )
     return scene.show(
         text,

@@ -123,7 +123,8 @@ def report_failure(settings: Settings, tx: Tx, chat: Chat, row: Outgoing, now: d
         return
     outbox.queue(tx, chat, "trouble", now, item_id=row.item_id, thread=row.thread)
     if (owners := access.owners_chat(tx, settings, chat.platform)) and owners is not chat:
-        words = Phrasebook.of(owners, now)(
+        say = Phrasebook.of(owners, now)
+        words = say(
             "⚠️ A message to chat {chat} could not be sent: {reason}",
             chat=chat.address,
             reason=short(row.reason or "", 200),

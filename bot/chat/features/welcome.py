@@ -65,7 +65,7 @@ def greet_group(scene: Scene) -> None:
     say = scene.say
     opening = say("Hello! This group has its own agenda, and every member can use it. Nothing private shows here.")
     how = say(
-        "Telegram surely passes me only commands and replies to my own messages, so use those. I keep nothing else "
+        "Only commands and replies to my messages are sure to reach me, so use those. I keep nothing else "
         "that is written here."
     )
     scene.reply(paragraphs([opening, how, say("Try <code>/remind tomorrow at 7 Put the bins out</code>, or /help.")]))

@@ -37,4 +37,4 @@ def explain(say: Phrasebook, why: Refused | Unreadable | BadRule) -> Markup:
         "no_such_date": say("That date does not exist. When do you mean?"),
         "weekday_mismatch": say("The weekday and the date don't match. Which do you mean?"),
         "too_fast": say("I can repeat something at most once a minute."),
-    }.get(why.reason) or say("I can't keep that repeat. It must occur at all, and at most once a minute.")
+    }.get(why.reason) or say("I can't keep that repeat. Give me fixed days or times, at most once a minute.")

@@ -91,7 +91,7 @@ def _on_weekdays(say: Phrasebook, every: str, days: list[str], positions: list[i
     working = set(days) == set(WEEKDAYS[:5])
     plain = say.listed([name(day) for day in sorted(days, key=lambda day: WEEKDAYS.index(day[-2:]))])
     if positions:
-        counted = f"{_nth(say, positions[0])} {say.label('working day') if working else plain}"
+        counted = " ".join([_nth(say, positions[0]), say.label("working day") if working else plain])
     elif all(day[:-2] for day in days):
         counted = say.listed([f"{_nth(say, int(day[:-2]))} {name(day)}" for day in days])
     elif weekly:
