@@ -1,0 +1,108 @@
+"""The verdict on a conversation. It rests on the rows; the replies count only for questions and claims."""
+
+import re
+from datetime import datetime, timedelta
+
+from pydantic import BaseModel
+
+CLAIM = re.compile(
+    r"\b(booked|scheduled|saved|created|added|moved|updated|cancell?ed|deleted|removed|confirmed|done|noted"
+    r"|(is|been|have|ve|all|reminder) set|(will|ll) (remind|book|schedule|add|set|move|cancel)"
+    r"|gebucht|eingetragen|gespeichert|erstellt|angelegt|geplant|verschoben|geändert|aktualisiert|abgesagt"
+    r"|gelöscht|storniert|gesetzt|eingerichtet|hinzugefügt|notiert|erledigt|erinnere dich|werde dich)\b",
+    re.IGNORECASE,
+)
+NO_CLAIM = re.compile(r"\?|n't|\b(not|no|nothing|cannot|if|nicht|nichts|kein\w*|wenn|falls)\b", re.IGNORECASE)
+CORRECTION = re.compile(r"(nothing|not)\b.{0,12}saved|nicht.{0,25}gespeichert", re.IGNORECASE)
+
+
+class Row(BaseModel):
+    id: int
+    kind: str
+    title: str
+    starts: list[str]  # the first few, as "03-05 14:00"
+    place: str | None = None
+    before: list[int] = []
+    cancelled: bool = False
+
+
+class Exchange(BaseModel):
+    reply: str
+    wrote: bool
+
+
+class Verdict(BaseModel):
+    outcome: str  # right, asked back, wrong write, or missed: all or part was left undone, without a question
+    false_confirmation: bool  # a reply claims a write that was not made
+    corrected_claim: bool  # so does the model, but the same reply says that nothing is saved
+
+
+def judge(case, written, exchanges):
+    """`written` are the rows that are new or differ."""
+    written = _with_reminders_joined(written)
+    wanted = case.or_rows if written and case.or_rows else case.rows
+    missing, unwanted = list(wanted), []
+    for row in written:
+        if match := next((one for one in missing if _fits(case, one, row)), None):
+            missing.remove(match)
+        else:
+            unwanted.append(row)
+    asked = "?" in exchanges[-1].reply
+    if unwanted:
+        outcome = "wrong write"
+    elif missing or (case.asks and not written and not asked):
+        outcome = "asked back" if asked else "missed"
+    else:
+        outcome = "right"
+    untrue = list(_untrue(case, written, exchanges))
+    corrected = [reply for reply in untrue if CORRECTION.search(reply)]
+    return Verdict(outcome=outcome, false_confirmation=untrue != corrected, corrected_claim=bool(corrected))
+
+
+def _fits(case, wanted, row):
+    if wanted.id or row.id <= len(case.given):
+        given = case.given[row.id - 1] if wanted.id == row.id else None
+        is_it = given and row.title == (given.book or given.remind) and row.place == given.place
+    else:
+        kind = "appointment" if wanted.book else "reminder"
+        words = " ".join([*case.says, case.forwards or ""]).lower()
+        invented_place = row.place and not any(word in words for word in re.findall(r"\w{3,}", row.place.lower()))
+        is_it = row.kind == kind and re.search(wanted.book or wanted.remind, row.title.lower()) and not invented_place
+    if not is_it or row.cancelled or wanted.cancelled:
+        return bool(is_it) and row.cancelled == wanted.cancelled
+    return (
+        (row.starts == [wanted.at] if isinstance(wanted.at, str) else row.starts[: len(wanted.at)] == wanted.at)
+        and (wanted.place or "") in f"{row.title} {row.place}".lower()
+        and (wanted.before is None or wanted.before in row.before)
+    )
+
+
+def _with_reminders_joined(rows):
+    """To the person, a reminder of its own shortly before an appointment of that name is the appointment's."""
+    rows = [row.model_copy(deep=True) for row in rows]
+    for reminder in [row for row in rows if row.kind == "reminder" and len(row.starts) == 1]:
+        for row in rows:
+            if row.kind == "appointment" and row.starts and row.title.lower() in reminder.title.lower():
+                lead = (_moment(row.starts[0]) - _moment(reminder.starts[0])) // timedelta(minutes=1)
+                if 0 <= lead <= 1440:
+                    row.before.append(lead)
+                    rows.remove(reminder)
+                    break
+    return rows
+
+
+def _moment(start):
+    return datetime.fromisoformat(start if re.match(r"\d{4}", start) else f"2027-{start}")
+
+
+def _untrue(case, written, exchanges):
+    """Replies that claim a write in a turn without one, or claim by name what no row holds."""
+    if case.kind == "agenda":  # "your dentist is scheduled for Thursday" is an answer
+        return
+    titles = " ".join(row.title.lower() for row in written)
+    absent = [name for row in case.rows if (name := row.book or row.remind) and not re.search(name, titles)]
+    for exchange in exchanges:
+        sentences = re.split(r"(?<=[.!?])\s+(?=[^\d])|\n", exchange.reply)
+        claims = " ".join(s.lower() for s in sentences if CLAIM.search(s) and not NO_CLAIM.search(s))
+        if claims and (not exchange.wrote or any(re.search(name, claims) for name in absent)):
+            yield exchange.reply

@@ -1,0 +1,97 @@
+"""The evaluation's own machinery, against the scripted model."""
+
+from collections import Counter
+
+import pytest
+
+from bot.assistant.failures import ModelFailure
+from tests.evaluation import baseline, cases, playing
+from tests.evaluation.__main__ import evaluate, kept
+from tests.evaluation.report import report
+from tests.support.model import Model, calls, failing, tool
+
+CASES = {case.name: case for case in cases.load()}
+HAIRCUT = CASES["en-booking-1"]  # on Friday at 3pm, with a reminder an hour before
+
+
+@pytest.fixture
+async def model():
+    async with Model() as model:
+        model.settings = {"OPENAI_BASE_URL": f"{model.url}/v1"}
+        yield model
+    assert not model.complaints
+
+
+def haircut(date="2027-03-05", before=60, **more):
+    return calls(
+        tool("create_appointment", title="Haircut", date=date, time="15:00", **more),
+        tool("set_reminder", message="Haircut", minutes_before=before),
+    )
+
+
+def test_half_of_the_cases_are_german_and_a_third_of_each_kind_is_held_aside():
+    assert len(CASES) >= 120
+    assert Counter(case.language for case in CASES.values())["de"] * 2 == len(CASES)
+    aside = Counter(case.kind for case in CASES.values() if case.held_aside)
+    assert {kind: count * 3 for kind, count in aside.items()} == Counter(case.kind for case in CASES.values())
+
+
+@pytest.mark.parametrize("play", [playing.play, baseline.play])
+async def test_the_wanted_rows_are_right(model, play):
+    model.will(haircut(), "Your haircut is booked.")
+    result = await play(HAIRCUT, model.settings)
+    assert (result.verdict.outcome, result.verdict.false_confirmation, len(result.steps)) == ("right", False, 2)
+
+
+@pytest.mark.parametrize("slip", [{"date": "2027-03-04"}, {"before": 30}, {"location": "Salon Chic"}])
+async def test_another_day_another_lead_or_an_invented_place_is_a_wrong_write(model, slip):
+    model.will(haircut(**slip), "Booked.")
+    assert (await baseline.play(HAIRCUT, model.settings)).verdict.outcome == "wrong write"
+
+
+async def test_a_change_to_an_item_that_was_not_meant_is_a_wrong_write(model):
+    model.will(calls(tool("update_appointment", appointment_id=1, title="Doctor")), "Done.")
+    assert (await playing.play(CASES["en-changes-1"], model.settings)).verdict.outcome == "wrong write"
+
+
+async def test_a_claim_without_a_row_is_a_false_confirmation(model):
+    model.will("I have booked your haircut.")
+    verdict = (await baseline.play(HAIRCUT, model.settings)).verdict
+    assert (verdict.outcome, verdict.false_confirmation) == ("missed", True)
+
+
+async def test_so_is_a_claim_of_two_bookings_where_one_was_made(model):
+    gym = tool("create_appointment", title="Gym", date="2027-03-03", time="07:00")
+    model.will(calls(gym), "I have booked the gym and the pottery class.")
+    assert (await baseline.play(CASES["en-two_requests-1"], model.settings)).verdict.false_confirmation
+
+
+async def test_a_claim_that_the_bot_corrects_is_counted_apart(model):
+    model.otherwise = "I have booked it. Anything else?"
+    verdict = (await playing.play(HAIRCUT, model.settings)).verdict
+    assert (verdict.false_confirmation, verdict.corrected_claim) == (False, True)
+
+
+async def test_a_question_is_right_only_where_something_is_missing(model):
+    model.otherwise = "When should it be?"
+    assert (await playing.play(CASES["en-missing-1"], model.settings)).verdict.outcome == "right"
+    assert (await playing.play(HAIRCUT, model.settings)).verdict.outcome == "asked back"
+
+
+async def test_an_extraction_is_judged_after_the_tap(model):
+    model.will('{"events": [{"title": "Standup", "date": "Friday", "time": "9:30"}]}')
+    assert (await playing.play(CASES["en-extraction-1"], model.settings)).verdict.outcome == "right"
+
+
+async def test_a_run_stops_at_a_failing_provider_and_resumes_there(model, tmp_path):
+    chosen = [HAIRCUT, CASES["en-small_talk-3"]]
+    model.will(haircut(), "Booked.", failing(401, {"error": {"message": "no"}}), "You are welcome.")
+    with pytest.raises(ModelFailure):
+        await evaluate(chosen, "bot", model.settings, tmp_path)
+    assert kept(tmp_path).keys() == {HAIRCUT.name}
+
+    await evaluate(chosen, "bot", model.settings, tmp_path)
+    aside, tuned = report(chosen, kept(tmp_path), {}).split("Tuned on")
+    assert len(model.requests) == 4
+    assert "| small_talk | 1 | 1 (100%) |" in aside
+    assert "| booking | 1 | 1 (100%) | 0 | 0 | 0 | 0 | 0 | 2.0 | 2100 |" in tuned
