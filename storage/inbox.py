@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import BindParameter, bindparam, exists, func, or_, select, update
+from sqlalchemy import BigInteger, bindparam, exists, func, or_, select, update
 from sqlalchemy.orm import aliased
 
 from storage.database import Tx, announce
@@ -11,7 +11,8 @@ from storage.presence import other_workers
 from storage.tables import Chat, Turn
 
 _other = aliased(Turn)
-_others: BindParameter[int] = bindparam("others", expanding=True)
+# Two names for one list: when it is empty, PostgreSQL's IN and NOT IN would share one rendering.
+_others, _holders = (bindparam(name, type_=BigInteger, expanding=True) for name in ("others", "holders"))
 # A chat's oldest waiting turn, unless this worker or another live one is busy with that chat.
 _CLAIMABLE = (
     select(Turn.id)
@@ -23,7 +24,7 @@ _CLAIMABLE = (
             or_(_other.id < Turn.id, _other.worker.in_(_others), _other.id.in_(bindparam("running", expanding=True))),
         )
     )
-    .where(or_(Turn.worker.is_(None), Turn.worker.not_in(_others)))  # checked again once the row is locked
+    .where(or_(Turn.worker.is_(None), Turn.worker.not_in(_holders)))  # checked again once the row is locked
     .order_by(Turn.id)
     .limit(bindparam("most"))
     .with_for_update(skip_locked=True)
@@ -46,7 +47,8 @@ def count_between(tx: Tx, chat: Chat, since: datetime, until: datetime) -> int:
 
 def claim(tx: Tx, platform: str, worker: int, running: Collection[int], most: int) -> list[int]:
     """A turn that bears this worker's name and is not running is taken again: a commit's answer can get lost."""
-    given = {"platform": platform, "others": other_workers(tx, worker), "running": list(running), "most": most}
+    others = other_workers(tx, worker)
+    given = {"platform": platform, "others": others, "holders": others, "running": list(running), "most": most}
     ids = list(tx.scalars(_CLAIMABLE, given))
     if ids:
         tx.execute(update(Turn).where(Turn.id.in_(ids)).values(worker=worker))
