@@ -39,7 +39,7 @@ def split_request(text: str, now: datetime, locale: str) -> Request:
         for language in languages(locale):
             words = Text(tokens, language, locale)
             first = words.end_of("trigger", 0) or words.end_of("addressee", 0)
-            views.append((words, first, list(find_times(words, now, first))))
+            views.append((words, first, list(find_times(words, now, first, range(first)))))
         words, first, found = max(views, key=lambda view: _recognised(*view))
         wording = Wording(text, words, range(first))
         try:
@@ -91,7 +91,7 @@ def _plain(text: str, tokens: list[Token], words: Text, trigger: _Trigger, now: 
     while words.end_of("polite", first) and not words.end_of("piece", first):
         first += 1
     taken = trigger.taken | set(range(trigger.end, first))
-    found = [mention for mention in find_times(words, now, first) if mention.start not in taken]
+    found = list(find_times(words, now, first, taken))
     timed = {at for mention in found for at in range(mention.start, mention.end)}
     if not (taken | timed).issuperset(range(first)):
         raise Uncertain

@@ -1,6 +1,6 @@
 """Finds the time phrases in the middle of other words."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
@@ -49,13 +49,13 @@ def extent(text: Text, mention: Mention) -> tuple[int, int]:
     return text.tokens[mention.start].start, text.tokens[mention.end - 1].end
 
 
-def find_times(text: Text, now: datetime, first: int = 0) -> Iterator[Mention]:
+def find_times(text: Text, now: datetime, first: int = 0, taken: Container[int] = ()) -> Iterator[Mention]:
     """From left to right, each as long as it can be. The words of a request begin at `first`."""
     openers = text.language.rules["piece"].index()[0]
     at = 0
     while at < text.size:
         mention = None
-        if text.keys[at] in openers and _may_begin(text, at, first):
+        if text.keys[at] in openers and at not in taken and _may_begin(text, at, first):
             mention = _mention_at(text, at, now, first)
         if mention:
             yield mention

@@ -28,11 +28,11 @@ class Wording:
 
     def trim(self) -> None:
         """Takes off the glue at the front, and the courtesies at both ends."""
-        while self._drop_first("polite") or self._drop_punctuation(0):
-            pass
-        while self._drop_first("inner_glue") or self._drop_punctuation(0):
-            pass
-        self._drop_first("glue")
+        self._drop_run("please")
+        without_glue = list(self.kept)
+        self._drop_run("polite")
+        if not self._drop_run("inner_glue") | self._drop_first("glue"):
+            self.kept = without_glue  # the "kurz" of "kurz lüften" is text
         self._drop_punctuation(0)
         while self._drop_closer() or self._drop_punctuation(-1):
             pass
@@ -64,6 +64,12 @@ class Wording:
         if "\n" in between:
             return "\n"
         return ", " if "," in between else "" if token.text in _PUNCTUATION - {"-"} else " "
+
+    def _drop_run(self, rule: str) -> bool:
+        found = False
+        while (dropped := self._drop_first(rule)) or self._drop_punctuation(0):
+            found |= dropped
+        return found
 
     def _drop_first(self, rule: str) -> bool:
         end = self._words.end_of(rule, self.kept[0]) if self.kept else 0

@@ -40,6 +40,15 @@ remind me at 7 to take the 7:30 train | take the 7:30 train | 01-12 19:00
 remind me to run for 30 minutes at 6pm | run for 30 minutes | 01-12 18:00
 remind me to upgrade to iOS 18 tomorrow | upgrade to iOS 18 | 01-13
 remind me in the morning to call the vet | call the vet | 01-13 08:00
+Set a reminder for 19:45 to call Tom | call Tom | 01-12 19:45
+stell mir ne erinnerung für 14 uhr heizung runterdrehen | heizung runterdrehen | 01-12 14:00
+sag mir um 5 bescheid, der Kuchen muss raus | der Kuchen muss raus | 01-12 17:00
+remind me dentist 23/03 at 2:10pm | dentist | 03-23 14:10
+would you mind reminding me late morning tomorrow to ring Al, ta | ring Al | 01-13 10:00
+erinner mich 2h Spülmaschine ausräumen | Spülmaschine ausräumen | 01-12 12:00
+erinner mich morgen 6h Spülmaschine ausräumen | Spülmaschine ausräumen | 01-13 06:00
+erinner mich um 12:30 bitte kurz lüften | kurz lüften | 01-12 12:30
+erinner mich um 12:30 kurz an die Post | die Post | 01-12 12:30
 remind me to say thanks tomorrow | say thanks | 01-13
 Remind me: dentist, Jan 20, 2pm, room 4 | dentist, room 4 | 01-20 14:00
 """
@@ -50,6 +59,8 @@ remind me about that tomorrow
 remind me what I have tomorrow
 don't remind me tomorrow
 remind me before my meeting
+remind me dentist 3/4 at 2:10pm
+sag mir morgen bescheid, ob es regnet
 remind me at 9 next week to call Bob
 remind me at 9 tmorrow to call
 remind me at 5 pm to call John about tomorrow
