@@ -15,7 +15,6 @@ from typing import Any
 from uuid import uuid4
 from xml.parsers.expat import ExpatError
 
-from babel import default_locale
 from prompt_toolkit import HTML, PromptSession, print_formatted_text
 from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.patch_stdout import patch_stdout
@@ -36,7 +35,10 @@ KINDS = {"text/calendar": "calendar", "image": "photo", "audio": "voice"}
 
 
 def language() -> str:
-    return (default_locale("LC_MESSAGES") or "en").replace("_POSIX", "-none").replace("_", "-")
+    """Read from the environment, since the locale that it names need not be installed."""
+    named = (os.environ.get(name, "") for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    found = (re.match("[a-z]{2}(_[A-Z]{2})?", value) for value in named)
+    return next((match[0].replace("_", "-") for match in found if match), "en")
 
 
 class Terminal:

@@ -53,6 +53,7 @@ async def test_a_series_is_paused_until_a_day_and_later_ended(world, me):
     assert "Paused until Mon 8 Mar" in await me.says("Monday")
     assert not await world.at("2027-03-08 08:59")
     assert (await world.at("2027-03-08 09:00")).text == "⏰ Walk"
+    await world.after(hours=1)
     await opened(me, "Walk")
     assert "No further dates" in await me.presses("End series")
     assert not await world.after(days=3)

@@ -133,7 +133,7 @@ async def test_an_appointment_gets_the_default_reminder_while_that_is_still_ahea
         ("on the last Friday of every month at 12:00", "every month on the last Friday at 12:00"),
         ("every month on the 22nd", "every month on the 22nd at 09:00"),
         ("every month on the 30th", "every month on the 30th at 09:00"),
-        ("every year on 29 February", "every year on 29 February at 09:00"),
+        ("every year on 29 February", "every year on the last day in February at 09:00"),
         ("every 8 hours", "every 8 hours"),
         ("every day at 9:00 10 times", "every day at 09:00, 10 times"),
         ("every day at 9:00 until 5 June", "every day at 09:00, until Sat 5 Jun"),

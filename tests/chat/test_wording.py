@@ -18,7 +18,7 @@ def fields_and_tags(text):
     return {name for _, name, _, _ in Formatter().parse(text) if name}, re.findall(r"</?\w+>", text)
 
 
-@pytest.mark.parametrize("file", CATALOGUES.glob("*.po"), ids=lambda file: file.stem)
+@pytest.mark.parametrize("file", sorted(CATALOGUES.glob("*.po")), ids=lambda file: file.stem)
 def test_a_catalogue_has_every_message_and_no_other_with_the_same_fields(file):
     with file.open("rb") as opened:
         translations = {message.id: message.string for message in read_po(opened) if message.id}

@@ -26,9 +26,8 @@ def env_file(tmp_path, monkeypatch):
 
 
 def test_an_env_file_as_notepad_saves_it_works(env_file):
-    env_file.write_bytes(
-        f'\ufeffTELEGRAM_BOT_TOKEN = "{TOKEN}" \r\n\r\n# Wir\r\nALLOWED_USERS=1, 2,\r\nPORT=\r\nlog_level=debug'.encode()
-    )
+    lines = f'TELEGRAM_BOT_TOKEN = "{TOKEN}" ', "", "# Wir", "ALLOWED_USERS=1, 2,", "PORT=", "log_level=debug"
+    env_file.write_bytes("\r\n".join(lines).encode("utf-8-sig"))
     given = settings_module.load()
     assert (given.telegram_bot_token, given.allowed_users, given.port, given.log_level) == (
         TOKEN,
