@@ -1,9 +1,11 @@
 """The one place where the parts are wired together."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
+import sys
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -132,7 +134,13 @@ async def run_telegram(settings: Settings, clock: Clock | None = None) -> None:
 
             await stack.enter_async_context(Site(app.services, intake.accept, app.is_healthy).serving())
         await intake.connect()
+        _keep_pauses_short()
         await app.work(intake.run)
+
+
+def _keep_pauses_short() -> None:
+    gc.freeze()  # a full collection would walk every imported module, and hold a reminder up for 100 ms
+    sys.setswitchinterval(0.001)  # after each statement, the database's thread waits this long for its turn
 
 
 async def run_terminal(settings: Settings) -> None:

@@ -1,0 +1,37 @@
+"""Measures the real process beside two yardsticks, and prints the table of docs/figures.md."""
+
+import argparse
+import asyncio
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+
+from tests.bench.contestants import Terminbot, Usual
+from tests.bench.measures import MEASURES, unpaced
+
+
+def options():
+    parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=MEASURES, default=MEASURES, help="these measures alone")
+    parser.add_argument("--tenfold", action="store_true", help="also at ten times the size; needs 10 GB of disk")
+    parser.add_argument("--alone", action="store_true", help="without the yardsticks")
+    return parser.parse_args()
+
+
+async def main(given):
+    columns = {Terminbot.name: (Terminbot(), 1)}
+    if given.tenfold:
+        columns["At ten times the size"] = Terminbot(), 10
+    if not given.alone:
+        columns |= {Usual.name: (Usual(), 1), "Bare loop": (None, 1)}
+    print(f"| Measure | {' | '.join(columns)} |\n{'|---' * (len(columns) + 1)}|")
+    with TemporaryDirectory(prefix="bench-") as root:
+        for measure in (MEASURES[name] for name in given.only):
+            print(f"| {measure.__doc__} |", end="", flush=True)
+            for who, times in columns.values():
+                figure = await measure(who, Path(mkdtemp(dir=root)), times) if who or measure is unpaced else ""
+                print(f" {figure} |", end="", flush=True)
+            print()
+
+
+if __name__ == "__main__":
+    asyncio.run(main(options()))

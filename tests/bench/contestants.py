@@ -1,0 +1,97 @@
+"""Who is measured, and how reminders get into each one's database without going through its chat."""
+
+import asyncio
+import pickle
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime
+
+from apscheduler.jobstores.sqlalchemy import SQLAlchemyJobStore
+from apscheduler.schedulers.background import BackgroundScheduler
+
+from scheduler.agenda import Agenda, Author
+from scheduler.schedule import Schedule
+from storage import chats
+from storage.database import Database
+from storage.schema import migrate
+from storage.tables import Chat
+
+EXAMPLE_AT = datetime(2070, 1, 1, tzinfo=UTC)
+
+
+def _fill_plan(connection, plan):
+    connection.execute("PRAGMA synchronous=OFF")
+    connection.execute("PRAGMA cache_size=-2000000")
+    connection.execute("CREATE TEMP TABLE plan (n INTEGER PRIMARY KEY, chat, due)")
+    connection.executemany("INSERT INTO plan (chat, due) VALUES (?, ?)", plan)
+
+
+class Terminbot:
+    name = "Terminbot"
+    program = "-m", "bot", "run"
+
+    async def seed(self, file, plan):
+        """Adds a reminder for each (chat, epoch second), as a copy of one that the agenda itself has written."""
+        if not file.exists():
+            with closing(Database(f"sqlite:///{file}")) as database:
+                migrate(database)
+                await database.run(self._write_example)
+        await asyncio.to_thread(self._copy_example, file, plan)
+
+    def _write_example(self, tx):
+        now = datetime.now(UTC)
+        chat = chats.add(tx, Chat(platform="telegram", address=0, created_at=now, admitted_by=1, zone="Europe/Berlin"))
+        schedule = Schedule(start=EXAMPLE_AT.replace(tzinfo=None), zone="UTC")
+        Agenda(tx, chat, now, Author(0, now)).remind("Example", schedule)
+
+    def _copy_example(self, file, plan):
+        with closing(sqlite3.connect(file)) as connection, connection:
+
+            def copy(table, source="plan", **changed):
+                columns = [row[1] for row in connection.execute(f"PRAGMA table_info({table})")]
+                values = ", ".join(changed.get(name, f'example."{name}"') for name in columns)
+                select = f"SELECT {values} FROM {source} CROSS JOIN {table} example WHERE example.id = 1"
+                connection.execute(f"INSERT OR IGNORE INTO {table} {select}")
+
+            _fill_plan(connection, plan)
+            number = f"n + {connection.execute('SELECT max(id) FROM items').fetchone()[0]}"
+            at = "datetime(due, 'unixepoch') || '.000000'"
+            local = "strftime('%Y-%m-%dT%H:%M:%S', due, 'unixepoch')"
+            row = {"id": number, "chat_id": "chat + 1"}
+            copy("chats", "(SELECT DISTINCT chat FROM plan)", id="chat + 1", address="chat", last_number="100000000")
+            copy(
+                "items",
+                **row,
+                number=number,
+                uid=f"{number} || example.uid",
+                title="'Reminder ' || due",
+                schedule=f"json_set(example.schedule, '$.start', {local})",
+                starts_at=at,
+                ends_at=at,
+            )
+            copy("reminders", **row, item_id=number, next_start=at, next_due=at)
+
+
+class Usual:
+    name = "The usual design"
+    program = "-c", "from tests.bench.usual import application; application.run_polling()"
+
+    async def seed(self, file, plan):
+        await asyncio.to_thread(self._copy_example, file, plan)
+
+    def _copy_example(self, file, plan):
+        scheduler = BackgroundScheduler(jobstores={"default": SQLAlchemyJobStore(f"sqlite:///{file}")}, timezone=UTC)
+        scheduler.start(paused=True)
+        job = scheduler.add_job(print, "date", run_date=EXAMPLE_AT, misfire_grace_time=None)
+        state = job.__getstate__() | {"func": "tests.bench.usual:push"}  # which cannot be imported here
+        scheduler.shutdown()
+
+        def pickled(id, chat, due):
+            state["trigger"].run_date = at = datetime.fromtimestamp(due, UTC)
+            return pickle.dumps(state | {"id": id, "args": (chat, f"Reminder {due}"), "next_run_time": at})
+
+        with closing(sqlite3.connect(file)) as connection, connection:
+            _fill_plan(connection, plan)
+            connection.create_function("pickled", 3, pickled)
+            id = f"'{job.id}' || printf('%08d', n)"
+            connection.execute(f"INSERT INTO apscheduler_jobs SELECT {id}, due, pickled({id}, chat, due) FROM plan")
