@@ -179,7 +179,7 @@ class Agenda:
             for added in item.reminders[len(before["reminders"]) :]:
                 added.cancelled = True
             arming.store_schedule(item, schedule_of(item), self.zone)
-            self._aim(item, was, self.now, catch_up=False)
+            self._aim(item, was, self.author.at, catch_up=False)
 
     def change_zone(self, name: str) -> list[Item]:
         """Returns the items that follow the chat to its new zone."""
@@ -327,7 +327,9 @@ class Agenda:
             if moved or were[position : position + 1] != [(reminder.minutes_before, reminder.cancelled)]:
                 lead = timedelta(minutes=max(reminder.minutes_before, 0))
                 fired = occurrences.recent(self.tx, [reminder.id], since - lead - DAY) if reminder.id else []
-                latest = max((min(o.scheduled_at, self.now) for o in fired), default=since)
+                # A firing that this write keeps from being sent must not stand in for an earlier new time.
+                served = (o for o in fired if o.sent_at or arming.still_stands(o))
+                latest = max((min(o.scheduled_at, self.now) for o in served), default=since)
                 arming.arm(
                     reminder,
                     schedule_of(item),
