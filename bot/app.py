@@ -166,5 +166,8 @@ async def until_signalled(main: Awaitable[None]) -> None:
     for number in signal.SIGTERM, signal.SIGINT:
         with suppress(NotImplementedError):  # Windows has only Ctrl-C, which asyncio handles
             asyncio.get_running_loop().add_signal_handler(number, stop)
-    with suppress(asyncio.CancelledError):
+    try:
         await task
+    except asyncio.CancelledError:
+        if not task.cancelling():  # a supervisor would not restart a bot that leaves as if it had been asked to
+            raise RuntimeError("cancelled without a signal") from None
