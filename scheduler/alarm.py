@@ -3,13 +3,14 @@
 import logging
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from scheduler.arming import TICK, due_for, schedule_of, still_stands, unfired, zone_of
 from scheduler.clock import Clock
 from storage import chats, due, occurrences, outbox
-from storage.database import DATABASE_FAULTS, Database, StorageError, Tx
+from storage.database import Database, StorageError, Tx
 from storage.tables import Chat, Occurrence, Reminder
 
 log = logging.getLogger(__name__)
@@ -48,18 +49,41 @@ class Alarm:
             earliest = await self._database.read(lambda tx: due.earliest(tx, self._platform))
             if not earliest or earliest > self._clock.now():
                 return earliest
-            await self._database.run(self._fire_batch)
+            try:
+                await self._database.run(lambda tx: self._fire(tx, *self._due(tx)))
+            except StorageError:
+                raise
+            except Exception:
+                await self._fire_one_by_one()
 
     async def _ring(self) -> None:
         self._bell.ring()
 
-    def _fire_batch(self, tx: Tx) -> None:
+    async def _fire_one_by_one(self) -> None:
+        """Finds the reminder that spoils its batch, which may show only at the commit."""
+        first_time, once_more = await self._database.read(self._due)
+        for reminder_id, chat_id in first_time.items():
+            for _ in range(TRIES):
+                try:
+                    await self._database.run(partial(self._fire, first_time={reminder_id: chat_id}, once_more={}))
+                    break
+                except StorageError:
+                    raise
+                except Exception:
+                    log.exception("Reminder %d could not be fired", reminder_id)
+            else:
+                await self._database.run(partial(self._set_aside, reminder_id, chat_id))
+        await self._database.run(partial(self._fire, first_time={}, once_more=once_more))
+
+    def _due(self, tx: Tx) -> tuple[dict[int, int], dict[int, int]]:
+        now = self._clock.now()
+        return due.reminder_ids(tx, self._platform, now, BATCH), due.occurrence_ids(tx, self._platform, now, BATCH)
+
+    def _fire(self, tx: Tx, first_time: dict[int, int], once_more: dict[int, int]) -> None:
         """Each row is queued and advanced in the same transaction."""
         now = self._clock.now()
-        first_time = due.reminder_ids(tx, self._platform, now, BATCH)
-        once_more = due.occurrence_ids(tx, self._platform, now, BATCH)
         locked = chats.lock_all(tx, {*first_time.values(), *once_more.values()})
-        firings = self._fire_reminders(tx, locked, due.reminders(tx, first_time), now) if first_time else []
+        firings = _fire_reminders(tx, locked, due.reminders(tx, first_time), now) if first_time else []
         for occurrence in occurrences.with_ids(tx, once_more).values():
             if occurrence.again_at and occurrence.again_at <= now and occurrence.chat_id in locked:
                 occurrence.insisted += occurrence.state == "open"
@@ -70,28 +94,26 @@ class Alarm:
             item, chat = occurrence.reminder.item, locked[occurrence.chat_id]
             outbox.queue(tx, chat, "reminder", now, thread=item.thread, item_id=item.id, occurrence_id=occurrence.id)
 
-    def _fire_reminders(self, tx: Tx, locked: dict[int, Chat], rows: list[Reminder], now: datetime) -> list[Occurrence]:
-        earlier = defaultdict(list)
-        since = min((row.next_due or now for row in rows), default=now)
-        for occurrence in occurrences.recent(tx, [row.id for row in rows], since):
-            earlier[occurrence.reminder_id].append(occurrence)
-        firings = []
-        for reminder in rows:
-            if not (chat := locked.get(reminder.chat_id)):  # merged into another chat just now
-                continue
-            try:
-                firings += _advance(reminder, chat, earlier[reminder.id], now)
-                reminder.failures = 0
-            except DATABASE_FAULTS:
-                raise
-            except Exception:
-                log.exception("Reminder %d could not be fired", reminder.id)
-                reminder.failures += 1
-                if reminder.failures >= TRIES:
-                    reminder.next_due, reminder.failures = None, 0
-                    outbox.queue(tx, chat, "trouble", now, item_id=reminder.item_id, thread=reminder.item.thread)
-        tx.add_all(firings)
-        return firings
+    def _set_aside(self, reminder_id: int, chat_id: int, tx: Tx) -> None:
+        if chat := chats.lock(tx, chat_id):
+            for reminder in due.reminders(tx, [reminder_id]):
+                reminder.next_due, item = None, reminder.item
+                outbox.queue(tx, chat, "trouble", self._clock.now(), item_id=item.id, thread=item.thread)
+
+
+def _fire_reminders(tx: Tx, locked: dict[int, Chat], rows: list[Reminder], now: datetime) -> list[Occurrence]:
+    # A lead time that is caught up on reaches further back than its due time.
+    aimed_at = (row.next_start - timedelta(minutes=row.minutes_before) for row in rows if row.next_start)
+    since = min([now, *aimed_at, *(row.next_due for row in rows if row.next_due)])
+    earlier = defaultdict(list)
+    for occurrence in occurrences.recent(tx, [row.id for row in rows], since):
+        earlier[occurrence.reminder_id].append(occurrence)
+    firings = []
+    for reminder in rows:
+        if chat := locked.get(reminder.chat_id):  # or it was merged into another chat just now
+            firings += _advance(reminder, chat, earlier[reminder.id], now)
+    tx.add_all(firings)
+    return firings
 
 
 def _advance(reminder: Reminder, chat: Chat, earlier: list[Occurrence], now: datetime) -> list[Occurrence]:

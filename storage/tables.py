@@ -181,7 +181,6 @@ class Reminder(Base):
     cancelled: Mapped[bool] = mapped_column(default=False)
     next_start: Mapped[datetime | None] = mapped_column(default=None)  # the start that it announces next
     next_due: Mapped[datetime | None] = mapped_column(default=None)
-    failures: Mapped[int] = mapped_column(default=0)
     item: Mapped[Item] = relationship(back_populates="reminders", init=False)
 
 
@@ -190,7 +189,7 @@ class Occurrence(Base):
 
     __tablename__ = "occurrences"
     __table_args__ = (
-        UniqueConstraint("reminder_id", "scheduled_at", "zone"),  # nothing fires twice
+        UniqueConstraint("reminder_id", "scheduled_at", "starts_at", "zone"),  # nothing fires twice
         Index(None, "platform", "again_at"),
         Index(None, "chat_id", "due_at"),
         NEVER_REUSE_IDS,

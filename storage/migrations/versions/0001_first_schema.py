@@ -214,7 +214,6 @@ def upgrade() -> None:
         sa.Column("cancelled", sa.Boolean(), nullable=False),
         sa.Column("next_start", sa.DateTime(), nullable=True),
         sa.Column("next_due", sa.DateTime(), nullable=True),
-        sa.Column("failures", INTEGER, nullable=False),
         sa.ForeignKeyConstraint(["item_id"], ["items.id"], name="fk_reminders_item_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name="pk_reminders"),
         sqlite_autoincrement=True,
@@ -244,7 +243,13 @@ def upgrade() -> None:
             ["reminder_id"], ["reminders.id"], name="fk_occurrences_reminder_id", ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name="pk_occurrences"),
-        sa.UniqueConstraint("reminder_id", "scheduled_at", "zone", name="uq_occurrences_reminder_id_scheduled_at_zone"),
+        sa.UniqueConstraint(
+            "reminder_id",
+            "scheduled_at",
+            "starts_at",
+            "zone",
+            name="uq_occurrences_reminder_id_scheduled_at_starts_at_zone",
+        ),
         sqlite_autoincrement=True,
     )
     op.create_index("ix_occurrences_chat_id_due_at", "occurrences", ["chat_id", "due_at"])
