@@ -117,7 +117,7 @@ async def _persistently(attempt: Callable[[], Awaitable[T]]) -> T:
     while True:
         try:
             return await attempt()
-        except error.InvalidToken:
+        except (error.InvalidToken, error.EndPointNotFound):  # a raw call reports a revoked token as the second
             raise SettingsError(WRONG_TOKEN) from None
         except error.RetryAfter as flood:
             await asyncio.sleep(seconds_to_wait(flood))

@@ -37,14 +37,24 @@ def seconds_to_wait(flood: error.RetryAfter) -> float:
     return wait.total_seconds() if isinstance(wait := flood.retry_after, timedelta) else wait
 
 
+class _BotApiOnly(HTTPXRequest):
+    """A proxy's error page is an outage. By its status alone it would pass for a blocked bot or a wrong token."""
+
+    async def do_request(self, url: str, method: str, *more: Any, **named: Any) -> tuple[int, bytes]:
+        status, body = await super().do_request(url, method, *more, **named)
+        if method == "POST" and b'"ok"' not in body:
+            raise error.NetworkError(f"an answer with status {status} that is not Telegram's")
+        return status, body
+
+
 class Telegram:
     name = "telegram"
 
     def __init__(self, settings: Settings) -> None:
         root = settings.telegram_api_url.rstrip("/")
         self._requests = (
-            HTTPXRequest(read_timeout=READ_SECONDS, media_write_timeout=120, pool_timeout=10),
-            HTTPXRequest(),
+            _BotApiOnly(read_timeout=READ_SECONDS, media_write_timeout=120, pool_timeout=10),
+            _BotApiOnly(),
         )
         self.bot = Bot(settings.telegram_bot_token or "", f"{root}/bot", f"{root}/file/bot", *self._requests)
         self.limits = Limits(settings.telegram_messages_per_second, PRIVATE, GROUP)
