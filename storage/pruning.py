@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, delete, exists, select
 
 from storage.database import Tx
 from storage.tables import Chat, Draft, Exchange, Invitation, Occurrence, Outgoing, Turn, Usage, Write
@@ -17,11 +17,14 @@ def prune(tx: Tx, now: datetime) -> bool:
     def ago(days: int) -> datetime:
         return now - timedelta(days=days)
 
+    overtaken = exists().where(Occurrence.id == Outgoing.occurrence_id, Occurrence.state == "missed")
     finished: list[tuple[Any, ColumnElement[bool]]] = [
         # Telegram repeats an update for a day at most; until then its key must be known.
         (Turn, (Turn.received_at < ago(7)) & (Turn.state != "waiting")),
         (Outgoing, (Outgoing.queued_at < ago(7)) & Outgoing.state.in_(["sent", "dropped"])),
         (Outgoing, (Outgoing.queued_at < ago(90)) & (Outgoing.state == "failed")),
+        # A series in a blocked chat queues a row each time, and only its latest will be sent.
+        (Outgoing, (Outgoing.queued_at < ago(7)) & (Outgoing.state == "paused") & overtaken),
         (Exchange, Exchange.at < ago(30)),
         (Draft, Draft.at < ago(30)),
         (Write, Write.at < ago(90)),
