@@ -16,7 +16,7 @@ from tests.soak.ordeal import soak
 SECTIONS = {
     "Confirmed": ("booked", "moved", "cancelled"),
     "Arrived": ("on time", "late", "in a digest"),
-    "Allowed": ("repeated, in flight at a kill", "repeated, response lost"),
+    "Allowed": ("repeated, in flight at a crash", "repeated, response lost"),
     "Must be 0": BROKEN,
 }
 

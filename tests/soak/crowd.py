@@ -14,6 +14,7 @@ from tests.support.world import BERLIN
 LETTERS = "bcdfghjklmnpqrstvwxz"  # no vowel, so that no title reads as a time
 WAYS = {"plain": 6, "reminder": 2, "appointment": 2}  # the last two go through the tool loop
 CHANGES = {None: 7, "move": 2, "cancel": 1.5}
+HEAP, HEAP_EVERY = 12, 200  # now and then one person books so many for the same time, which makes digests
 LEAD = timedelta(minutes=10)
 
 
@@ -23,6 +24,7 @@ class _Plan:
     way: str
     change: str | None
     dice: random.Random  # its own, so that a seed gives the same people whatever the timing
+    is_in_heap: bool
     number: int | None = None  # as the model learns it
     card: object = None
 
@@ -50,8 +52,10 @@ class Crowd(Model):
         dice = random.Random(f"{self._seed} {number}")
         title = "zq" + "".join(LETTERS[number // len(LETTERS) ** place % len(LETTERS)] for place in range(5))
         way, change = (dice.choices(list(odds), odds.values())[0] for odds in (WAYS, CHANGES))
-        wish = Wish(title, 1000 + dice.randrange(self._people), None)
-        self._plans[title] = plan = _Plan(wish, way, change, dice)
+        is_in_heap = number % HEAP_EVERY >= HEAP_EVERY - HEAP
+        person = number // HEAP_EVERY % self._people if is_in_heap else dice.randrange(self._people)
+        wish = Wish(title, 1000 + person, None)
+        self._plans[title] = plan = _Plan(wish, way, change, dice, is_in_heap)
         now, wish.due, words = self._a_time(plan)
         self._write(
             wish.chat, now, f"Remind me {words} to fetch {title}" if way == "plain" else f"Book {title} {words}"
@@ -93,9 +97,10 @@ class Crowd(Model):
         """Some within seconds, to race the card and the change; the others are reached by the clock's jumps."""
         now = self._clock.now().replace(microsecond=0)
         if plan.way == "plain":
-            seconds = plan.dice.randint(2, plan.dice.choice([10, 60, 3600]))
+            seconds = 1800 if plan.is_in_heap else plan.dice.randint(2, plan.dice.choice([10, 60, 3600]))
             return now, now + timedelta(seconds=seconds), f"in {seconds} seconds"
-        due = now.replace(second=0) + timedelta(minutes=plan.dice.randint(1, plan.dice.choice([2, 60])))
+        minutes = 30 if plan.is_in_heap else plan.dice.randint(1, plan.dice.choice([2, 60]))
+        due = now.replace(second=0) + timedelta(minutes=minutes)
         return now, due, "on {} at {}".format(*_day_and_time(plan, due))
 
     def _write(self, person, now, text, **more):

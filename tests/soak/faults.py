@@ -14,7 +14,7 @@ CHANCES = {"5xx": 0.02, "429": 0.004, "lost response": 0.015, "outage": 0.001}  
 OUTAGE_CALLS = 8
 LONGEST_WAY = 0.02  # seconds to Telegram and back, so that a kill finds sends on both ways
 
-_life, _is_lost = ContextVar("life"), ContextVar("is_lost", default=False)
+_life, _restarts, _is_lost = ContextVar("life"), ContextVar("restarts"), ContextVar("is_lost", default=False)
 
 
 class UnreliableTelegram(Telegram):
@@ -32,6 +32,7 @@ class UnreliableTelegram(Telegram):
     async def handle(self, request):
         _, life, path = request.path.split("/", 2)
         _life.set(int(life))
+        _restarts.set(self.faults["database restart"])
         _is_lost.set(False)
         try:
             return await super().handle(request.clone(rel_url=f"/{path}"))
@@ -60,6 +61,7 @@ class UnreliableTelegram(Telegram):
                 raise LostResponse
 
     def _write_down(self, message, is_edit):
-        shown = Shown(message.chat, message.text, self._clock.latest(), _life.get(), is_edit, _is_lost.get())
+        at = self._clock.latest()
+        shown = Shown(message.chat, message.text, at, _life.get(), is_edit, _is_lost.get(), _restarts.get())
         self.shown.append(shown)
         self.on_shown(shown, message)

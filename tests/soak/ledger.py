@@ -38,6 +38,12 @@ class Shown:
     life: int = 1
     is_edit: bool = False
     response_lost: bool = False
+    database_restarts: int = 0  # before it was sent
+
+    @property
+    def sender(self):
+        """A process forgets its sends in flight when it dies, and when it loses its database."""
+        return self.life, self.database_restarts
 
     @property
     def says(self):
@@ -111,8 +117,8 @@ class _Excuses:
         if first.response_lost:
             return "repeated, response lost"
         # A process has one send in flight per chat, and only so many in all.
-        if (successor := self._next.get(first, first)).life != first.life and again.life != first.life:
-            (cut_off := self._cut_off[first.life, successor.life]).add(first)
+        if first.sender not in (self._next.get(first, first).sender, again.sender):
+            (cut_off := self._cut_off[first.sender]).add(first)
             if len(cut_off) <= IN_FLIGHT:
-                return "repeated, in flight at a kill"
+                return "repeated, in flight at a crash"
         return "repeated, unexplained"
