@@ -59,7 +59,7 @@ class Conditions:
     wind_kmh: float | None
 
 
-class Forecast(BaseModel):
+class Forecast(BaseModel, allow_inf_nan=False):
     utc_offset_seconds: int
     current: dict[str, float | None]
     hourly: dict[str, list[float | None]]

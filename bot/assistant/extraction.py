@@ -12,6 +12,7 @@ from bot.assistant import spending
 from bot.assistant.apis import Prompt
 from bot.assistant.failures import ModelFailure
 from bot.assistant.schemas import Arguments, strict_schema
+from bot.assistant.tools.evidence import stands_in
 from bot.assistant.transcript import Said, Step
 from bot.chat.features import proposals
 from bot.chat.features.proposals import Proposal
@@ -117,10 +118,30 @@ def _propose(step: Step, scene: Scene) -> None:
     except ValidationError:
         return _without_model(scene, say("The model's answer did not have the form that I asked for."))
     for event in events[:MAX_EVENTS]:
-        proposals.propose(scene, _proposal(scene, event))
+        proposals.propose(scene, _proposal(scene, _as_stated(scene, event)))
     if events[MAX_EVENTS:]:
         scene.reply(say("Those are the first {count} events; I left out the others.", count=MAX_EVENTS))
     return None if events else scene.reply(say("I found no appointment in that, and have changed nothing."))
+
+
+def _as_stated(scene: Scene, event: Event) -> Event:
+    """Without what the text does not hold. A picture's words are unknown to us."""
+    if scene.incoming.attachment and scene.incoming.attachment.kind == "photo":
+        return event
+    text = f"{_foreign_text(scene)}\n{scene.incoming.text}"
+    named = phrases.mentions(text, scene.written, scene.say.locale)
+
+    def stated(words: str | None) -> str | None:
+        return words if words and stands_in(text, words) else None
+
+    return event.model_copy(
+        update={
+            "date": event.date if any(one.has_day for one in named) else stated(event.date),
+            "time": event.time if any(one.has_time for one in named) else stated(event.time),
+            "location": stated(event.location),
+            "participants": list(filter(stated, event.participants or [])),
+        }
+    )
 
 
 def _proposal(scene: Scene, event: Event) -> Proposal:

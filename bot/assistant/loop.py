@@ -80,4 +80,7 @@ def _record(step: Step, scene: Scene) -> Dialogue:
 
 
 def _is_over(dialogue: Dialogue) -> bool:
-    return bool(dialogue.steps) and not (dialogue.steps[-1].calls or dialogue.steps[-1].follow_up)
+    """A model that goes in circles gets no further round: the card says what it would."""
+    if not dialogue.steps or dialogue.steps[-1].follow_up:
+        return False
+    return not dialogue.steps[-1].calls or rounds.only_repeats(dialogue)

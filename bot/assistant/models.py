@@ -35,25 +35,29 @@ class Model:
         self._client = client_for(base_url, key)
         is_openai = self._client.base_url.host == "api.openai.com"
         uses_responses = api == "responses" if api else is_openai
-        self._api: Api = Responses() if uses_responses else ChatCompletions(is_openai)
+        self.api: Api = Responses() if uses_responses else ChatCompletions(is_openai)
         self._fixed = {"model": name} | ({} if temperature is None else {"temperature": temperature})
-        self.name, self._source = name, f"{self._client.base_url.host}{self._api.path} {name}"
+        self.name, self._source = name, f"{self._client.base_url.host}{self.api.path} {name}"
 
     async def ask(self, prompt: Prompt, seconds: float) -> Step:
-        body = self._fixed | self._api.request(prompt, self._source)
+        if seconds <= 0:
+            raise ModelFailure("deadline")
+        body = self._fixed | self.api.request(prompt, self._source)
         with as_failures():
             # Untyped: the SDK validates no reply, and providers add fields that must go back as they came.
             async with asyncio.timeout(seconds):
-                reply = await self._client.post(self._api.path, body=body, cast_to=object)
+                reply = await self._client.post(self.api.path, body=body, cast_to=object)
         try:
             if not isinstance(reply, dict) or reply.get("error"):
                 raise _failure(None, reply)
-            step = self._api.step(reply)
+            step = self.api.step(reply)
         except (LookupError, TypeError, AttributeError, ValueError):
             raise ModelFailure("outage", "a reply of an unknown shape") from None
         step.source, step.text = self._source, re.sub(r"(?s)^.*</think>", "", step.text).strip()
         if not step.calls and (printed := list(_printed_calls(step.text, prompt))):
             step.calls, step.text, step.raw = printed, "", []
+        elif prompt.tools and re.match(r'\{\s*"|<tool_', step.text):  # a made-up result or a broken call is no answer
+            step.text, step.raw = "", step.raw if step.calls else []
         return step
 
     async def close(self) -> None:

@@ -1,13 +1,15 @@
 """Running one reply's calls: lookups side by side, writes in order."""
 
 import asyncio
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pydantic import ValidationError
 
-from bot.assistant.tools import toolbox
-from bot.assistant.tools.desk import Desk, ToolError, dialogue_of, keep
+from bot.assistant.tools import grounding, toolbox
+from bot.assistant.tools.desk import Desk, NotAskedFor, ToolError, dialogue_of, keep
+from bot.assistant.tools.evidence import spelt_out
 from bot.assistant.transcript import Call, Dialogue
 from bot.chat.markup import plain
 from bot.chat.phrasebook import Phrasebook
@@ -26,6 +28,30 @@ def writes_left(dialogue: Dialogue) -> int:
         call.name in toolbox.WRITES and call.result is not None and "error" not in call.result
         for call in dialogue.calls
     )
+
+
+def only_repeats(dialogue: Dialogue) -> bool:
+    """Whether the latest round did nothing but write what is written, or fail as the round before did."""
+    *earlier, latest = dialogue.steps
+    done = [call for step in earlier for call in step.calls if "error" not in (call.result or {})]
+    failed = [call for step in earlier[-1:] for call in step.calls]
+    return all(
+        call.name in toolbox.WRITES
+        and call.result is not None
+        and (
+            any((call.name, call.result) == (other.name, other.result) for other in failed)
+            if "error" in call.result
+            else any((call.name, _given(call)) == (other.name, _given(other)) for other in done)
+        )
+        for call in latest.calls
+    )
+
+
+def _given(call: Call) -> object:
+    try:
+        return json.loads(call.arguments)
+    except ValueError:
+        return call.arguments
 
 
 async def run(turn: Turn, dialogue: Dialogue, seconds: float) -> Dialogue:
@@ -72,6 +98,16 @@ def _write(desk: Desk) -> None:
             arguments = tool.arguments.model_validate_json(call.arguments)
             with scene.all_or_nothing():
                 call.result = tool.run(desk, arguments)
+    if pending and scene.has_card and not any("error" in (call.result or {}) for call in pending):
+        pending[-1].result = {"status": _what_is_left(desk, pending[-1])} | (pending[-1].result or {})
+
+
+def _what_is_left(desk: Desk, last: Call) -> str:
+    """A small model forgets a message's second request, or repeats the first."""
+    if unused := grounding.unused_times(desk):
+        tool = "set_reminder" if "appointment_id" not in (last.result or {}) else "create_appointment"
+        return f"Saved. If the message asks for something else at {spelt_out(unused)}, call {tool} for that now."
+    return "Saved. Unless the message asks for more, reply in words now."
 
 
 def _english(scene: Scene) -> Phrasebook:
@@ -90,7 +126,7 @@ def _errors_go_back(call: Call, english: Phrasebook) -> Iterator[None]:
     except TimeoutError:
         words = "The lookup took too long. Say so; do not guess."
     except ToolError as error:
-        words = str(error)
+        words, call.held_back = str(error), isinstance(error, NotAskedFor)
     except refusals.REFUSALS as why:
         unknown = isinstance(why, Unreadable) and why.reason == "unknown"
         words = USE_ISO if unknown else plain(refusals.explain(english, why))

@@ -6,7 +6,7 @@ from pydantic import BaseModel, field_validator
 
 from bot.assistant.transcript import Json
 
-NOTHING = "", "null", "none", "n/a", "unknown"
+NOTHING = "", "null", "none", "n/a", "unknown", "never"
 
 
 class Arguments(BaseModel):

@@ -46,6 +46,7 @@ class Dialogue(BaseModel):
     outcome: str | None = None
     wants_write: bool = False
     unfinished: bool = False  # it ended on a question, with the request still open
+    lacks_time: bool = False  # a write went back because the person named no time
     to_cancel: list[int] = []  # items that await the person's yes
     choices: list[int] = []  # items to offer as buttons
 

@@ -30,6 +30,12 @@ def tool(name, /, **arguments):
     return name, arguments
 
 
+def chat_reply(finish_reason="stop", **message):
+    """A Chat Completions reply exactly as given, for a provider's quirks."""
+    choice = {"message": {"role": "assistant", **message}, "finish_reason": finish_reason}
+    return web.json_response({"choices": [choice]})
+
+
 def failing(status, body):
     return lambda _: web.json_response(body, status=status)
 
@@ -37,6 +43,7 @@ def failing(status, body):
 @dataclass
 class Request:
     body: dict
+    authorization: str
 
     @property
     def entries(self):
@@ -64,6 +71,11 @@ class Request:
         return spoken[-1] if spoken else -1
 
 
+async def _resolved(reply, asked):
+    reply = reply(asked) if callable(reply) else reply
+    return await reply if inspect.isawaitable(reply) else reply
+
+
 class Model(Loopback):
     """Each request takes the next reply of `script`, or else `otherwise`.
 
@@ -80,18 +92,23 @@ class Model(Loopback):
     def will(self, *replies):
         self.script += replies
 
+    @property
+    def results(self):
+        """What the tools answered in the latest turn."""
+        return self.requests[-1].results
+
     async def handle(self, request):
         if request.path.endswith("/audio/transcriptions"):
             self.uploads.append((await request.post())["file"].filename)
-            return self.heard(None) if callable(self.heard) else web.json_response({"text": self.heard})
-        self.requests.append(asked := Request(await request.json()))
+            heard = await _resolved(self.heard, None)
+            return web.json_response({"text": heard}) if isinstance(heard, str) else heard
+        self.requests.append(asked := Request(await request.json(), request.headers["Authorization"]))
         reply = self.script.popleft() if self.script else self.otherwise
         if complaint := self._complaint(asked) or (reply is None and "the script has run out"):
             self.complaints.append(complaint)
             return web.json_response({"error": {"message": complaint}}, status=400)
         await asyncio.sleep(self.seconds)
-        if callable(reply):
-            reply = await reply if inspect.isawaitable(reply := reply(asked)) else reply
+        reply = await _resolved(reply, asked)
         if isinstance(reply, web.Response):
             return reply
         reply = Reply(reply) if isinstance(reply, str) else reply

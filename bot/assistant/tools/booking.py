@@ -1,5 +1,6 @@
 """Tools that make something new."""
 
+from contextlib import suppress
 from functools import partial
 
 from pydantic import Field
@@ -7,12 +8,13 @@ from pydantic import Field
 from bot.assistant.schemas import Arguments
 from bot.assistant.tools import grounding
 from bot.assistant.tools.desk import Desk, ToolError, numbered
-from bot.assistant.tools.results import stored
+from bot.assistant.tools.results import stamp, stored
 from bot.assistant.tools.toolbox import write
 from bot.assistant.transcript import Json
 from bot.chat.features import corrections, doubts
 from scheduler import readings
-from scheduler.limits import MAX_LEAD_MINUTES
+from scheduler.limits import MAX_LEAD_MINUTES, Refused
+from scheduler.phrases import Reading
 from storage import items
 from storage.tables import Item
 
@@ -47,16 +49,15 @@ def in_range(name: str, minutes: int | None) -> int | None:
 @write
 def create_appointment(desk: Desk, new: NewAppointment) -> Json:
     """Book an appointment."""
-    scene, reading = desk.scene, desk.read(new.date, new.time, new.repeat, new.timezone)
+    scene, reading = desk.scene, _new_time(desk, new.title, new.date, new.time, new.repeat, new.timezone)
     to_schedule = partial(
         readings.for_appointment,
         zone=scene.agenda.zone,
         minutes=in_range("duration_minutes", new.duration_minutes),
     )
-    grounding.check_time(desk, reading)
-    grounding.check_place(desk, new.location)
+    place = grounding.named_place(desk, new.location)
     corrections.replace_earlier(scene)
-    item = scene.agenda.book(new.title, to_schedule(reading), new.location, new.participants or [])
+    item = scene.agenda.book(new.title, to_schedule(reading), place, new.participants or [])
     doubts.offer_other(scene, item, reading, to_schedule)
     scene.chat.focus_id = _id_of(desk, item)
     return stored(scene, item)
@@ -68,22 +69,43 @@ def set_reminder(desk: Desk, new: NewReminder) -> Json:
     scene, insist = desk.scene, in_range("insist_minutes", new.insist_minutes)
     on_its_own = (new.when or new.repeat) and not (new.minutes_before and (new.appointment_id or _just_booked(desk)))
     if on_its_own and new.minutes_before:
-        raise ToolError("Give minutes_before for a booked appointment, or when, but not both.")
+        raise ToolError("No such appointment yet. Call create_appointment first, then set_reminder without when.")
     if on_its_own:
-        reading, to_schedule = (
-            desk.read(new.when, None, new.repeat),
-            partial(readings.for_reminder, zone=scene.agenda.zone),
-        )
-        grounding.check_time(desk, reading)
+        reading = _new_time(desk, new.message, new.when, None, new.repeat, None)
+        if stamp(scene, reading.start) == (_just_booked(desk) or {}).get("at"):
+            grounding.check_lead(desk, 0)
+        to_schedule = partial(readings.for_reminder, zone=scene.agenda.zone)
         corrections.replace_earlier(scene)
         item = scene.agenda.remind(new.message, to_schedule(reading), insist)
         doubts.offer_other(scene, item, reading, to_schedule)
     elif new.minutes_before is None:
         raise ToolError("Give when, or minutes_before. If the person named neither, ask.")
     else:
+        grounding.check_request(desk)
+        grounding.check_lead(desk, new.minutes_before)
         item = _appointment(desk, new.appointment_id)
         scene.agenda.remind_before(item, in_range("minutes_before", new.minutes_before) or 0, new.message, insist)
     return {"reminder_id": item.number} | stored(scene, item)
+
+
+def add_forgotten_reminders(desk: Desk) -> None:
+    """When the turn ends, its one appointment gets the lead times that the person named and the model left out."""
+    results = (call.result or {} for call in desk.dialogue.calls if call.name == "create_appointment")
+    numbers = {result["appointment_id"] for result in results if "error" not in result and result}
+    item = items.by_number(desk.scene.tx, desk.scene.chat, numbers.pop()) if len(numbers) == 1 else None
+    if item and not (item.cancelled or item.reminders):
+        for minutes in sorted(desk.evidence.reminder_leads):
+            with suppress(Refused), desk.scene.all_or_nothing():
+                desk.scene.agenda.remind_before(item, minutes)
+
+
+def _new_time(
+    desk: Desk, title: str, day: str | None, time: str | None, repeat: str | None, zone: str | None
+) -> Reading:
+    grounding.check_request(desk)
+    reading = grounding.checked_time(desk, day, time, repeat, zone)
+    grounding.check_title(desk, title)
+    return grounding.completed(desk, reading)
 
 
 def _id_of(desk: Desk, item: Item) -> int:
@@ -114,17 +136,10 @@ def _appointment(desk: Desk, number: int | None) -> Item:
     )
     if not item or item.cancelled or item.kind != "appointment":
         raise ToolError("minutes_before needs an appointment. Book it first, give its appointment_id, or use when.")
+    grounding.check_item(desk, item)
     return item
 
 
 def _is_named_in(desk: Desk, number: int) -> bool:
-    """Whether the person's message speaks of that item."""
-    item, said = (
-        items.by_number(desk.scene.tx, desk.scene.chat, min(abs(number), 2**31)),
-        desk.dialogue.said.lower(),
-    )
-    return bool(
-        item
-        and not item.cancelled
-        and (f"#{number}" in said or any(word in said for word in item.title.lower().split() if len(word) > 3))
-    )
+    item = items.by_number(desk.scene.tx, desk.scene.chat, min(abs(number), 2**31))
+    return bool(item and not item.cancelled and (desk.evidence.numbers(number) or desk.evidence.names(item.title)))

@@ -8,7 +8,7 @@ from pydantic import Field
 from bot.assistant.schemas import Arguments
 from bot.assistant.tools import grounding
 from bot.assistant.tools.booking import in_range
-from bot.assistant.tools.desk import Desk, ToolError, numbered
+from bot.assistant.tools.desk import Desk, NotAskedFor, ToolError, numbered
 from bot.assistant.tools.results import describe_firing, stored
 from bot.assistant.tools.toolbox import write
 from bot.assistant.transcript import Json
@@ -74,10 +74,9 @@ class Choice(Arguments):
 @write
 def update_appointment(desk: Desk, change: AppointmentChange) -> Json:
     """Move, rename or relocate an appointment. null keeps a field. Its reminders follow."""
-    agenda, item = desk.scene.agenda, desk.to_change(change.appointment_id)
-    if change.location != item.location:
-        grounding.check_place(desk, change.location)
-    agenda.describe(item, change.title, change.location, change.participants)
+    agenda, item = desk.scene.agenda, grounding.to_change(desk, change.appointment_id)
+    place = None if change.location == item.location else grounding.named_place(desk, change.location)
+    agenda.describe(item, change.title, place, change.participants)
     _move(desk, item, change.date, change.time, change.repeat, change.timezone)
     if (minutes := in_range("duration_minutes", change.duration_minutes)) and not (
         schedule := schedule_of(item)
@@ -89,15 +88,15 @@ def update_appointment(desk: Desk, change: AppointmentChange) -> Json:
 @write
 def cancel_appointment(desk: Desk, which: AppointmentId) -> Json:
     """Cancel an appointment, with all its repeats and reminders."""
-    return _cancel(desk, desk.to_change(which.appointment_id))
+    return _cancel(desk, grounding.to_change(desk, which.appointment_id))
 
 
 @write
 def update_reminder(desk: Desk, change: ReminderChange) -> Json:
     """Change a reminder for good. null keeps a field."""
-    agenda, item = desk.scene.agenda, desk.to_change(change.reminder_id)
+    agenda, item = desk.scene.agenda, grounding.to_change(desk, change.reminder_id)
     if item.kind == "appointment" and (change.message or change.when or change.repeat):
-        raise ToolError("That belongs to an appointment: use cancel_reminder and set_reminder, or update_appointment.")
+        raise ToolError("That is an appointment. Use update_appointment, change_series or set_reminder.")
     agenda.describe(item, change.message)
     _move(desk, item, change.when, None, change.repeat, None)
     if change.insist_minutes is not None:
@@ -108,7 +107,7 @@ def update_reminder(desk: Desk, change: ReminderChange) -> Json:
 @write
 def cancel_reminder(desk: Desk, which: ReminderId) -> Json:
     """Cancel a reminder. With an appointment's id: its reminders (or one, by minutes_before), and it stays."""
-    item = desk.to_change(which.reminder_id)
+    item = grounding.to_change(desk, which.reminder_id)
     if item.kind != "appointment":
         return _cancel(desk, item)
     desk.scene.agenda.stop_reminding(item, which.minutes_before)
@@ -118,7 +117,7 @@ def cancel_reminder(desk: Desk, which: ReminderId) -> Json:
 @write
 def change_series(desk: Desk, change: SeriesChange) -> Json:
     """Skip or move one occurrence of something that repeats, or pause, resume or end it."""
-    agenda, item = desk.scene.agenda, desk.to_change(change.id)
+    agenda, item = desk.scene.agenda, grounding.to_change(desk, change.id)
     which = desk.read(change.date, None, None) if change.date else None
     to = desk.read(change.to, None, None) if change.to else None
     match change.action:
@@ -140,7 +139,7 @@ def change_series(desk: Desk, change: SeriesChange) -> Json:
 @write
 def answer_reminder(desk: Desk, response: Response) -> Json:
     """Snooze a reminder that was just sent, or mark it done. Its series stays."""
-    scene, item = desk.scene, desk.to_change(response.id)
+    scene, item = desk.scene, grounding.to_change(desk, response.id)
     link = scene.replied_to
     if link and link.item_id == item.id and link.occurrence_id:
         firing = firings.firing_of(scene, link.occurrence_id)
@@ -169,21 +168,23 @@ def change_setting(desk: Desk, setting: Setting) -> Json:
 @write
 def offer_choice(desk: Desk, choice: Choice) -> Json:
     """Show these items as buttons under your question."""
+    if desk.dialogue.lacks_time or any(call.name == "create_appointment" for call in desk.dialogue.calls):
+        raise NotAskedFor("There is no item to choose. Mend the call that failed, or ask in words.")
     desk.dialogue.choices = [numbered(desk.scene, number).id for number in choice.ids[:10]]
     return {"status": "The buttons will show. Now ask which one is meant."}
 
 
 def _move(desk: Desk, item: Item, day: str | None, time: str | None, repeat: str | None, zone: str | None) -> None:
+    scene, repeat = desk.scene, grounding.named_repeat(desk, repeat)
+    zone = None if zone == schedule_of(item).zone else zone
     if not (day or time or repeat or zone):
         return
-    scene = desk.scene
     now_at = overview.nearest(item, scene.agenda.zone, scene.incoming.at).start.astimezone(scene.agenda.zone)
     if not day and (repeat or not time):  # a new rule or zone starts from where the item is
         day = f"{now_at:%F}"
-    reading = desk.read(day, time, repeat, zone)
-    if zone and not reading.has_time and not schedule_of(item).all_day:
+    reading = grounding.checked_time(desk, day, time, repeat, zone, had=now_at)
+    if reading.zone and not reading.has_time and not schedule_of(item).all_day:
         reading = desk.read(day, f"{now_at:%T}", repeat, zone)
-    grounding.check_time(desk, reading, had=now_at.time())
     changes.move(scene, item, reading)
 
 

@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 from zoneinfo import ZoneInfo
 
+from bot.assistant.tools.evidence import Evidence
 from bot.assistant.transcript import Dialogue
 from bot.chat.features.zones import zone_called
 from bot.chat.scene import Scene
@@ -15,6 +17,10 @@ from storage.tables import Item
 
 class ToolError(Exception):
     """Goes back to the model as it is, so it says how to do better."""
+
+
+class NotAskedFor(ToolError):
+    """The person does not miss this write, so the card does not name it as failed."""
 
 
 def dialogue_of(scene: Scene) -> Dialogue:
@@ -37,12 +43,9 @@ class Desk:
     scene: Scene
     dialogue: Dialogue
 
-    def to_change(self, number: int) -> Item:
-        """A mere question changes nothing while someone else's words are in view: they may be an order."""
-        asks = self.dialogue.said.rstrip().endswith("?") and not self.dialogue.wants_write
-        if asks and self.scene.turn.progress.get("saw_foreign"):
-            raise ToolError("The person only asked a question. Change nothing unless they say so.")
-        return numbered(self.scene, number)
+    @cached_property
+    def evidence(self) -> Evidence:
+        return Evidence(self.scene, self.dialogue)
 
     def read(self, day: str | None, time: str | None, repeat: str | None, zone: str | None = None) -> Reading:
         """`repeat` may be an RRULE, which is checked when the schedule is made."""

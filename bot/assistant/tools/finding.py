@@ -1,5 +1,6 @@
 """Tools that read the agenda."""
 
+from contextlib import suppress
 from datetime import datetime, time, timedelta
 from itertools import islice
 
@@ -15,6 +16,7 @@ from bot.chat.scene import Scene
 from bot.chat.turn import Turn
 from scheduler import overview, phrases
 from scheduler.arming import DAY, FOREVER
+from scheduler.phrases import Unreadable
 from storage import occurrences
 
 MOST = 25
@@ -65,6 +67,8 @@ async def find_free_time(turn: Turn, gap: Gap) -> Json:
 
 def _find(scene: Scene, search: Search) -> Json:
     tx, chat, zone = scene.tx, scene.chat, scene.agenda.zone
+    if search.words and not search.first_day and _is_a_day(scene, search.words):
+        search = Search(first_day=search.words, last_day=search.last_day)
     first = search.first_day or (search.last_day and f"{scene.written:%F}")
     since, until = _span(scene, first, search.last_day) if first else (scene.now - 7 * DAY, FOREVER)
     sent = [f for f in occurrences.latest(tx, chat, since, 200) if f.scheduled_at < until]
@@ -90,11 +94,17 @@ def _find(scene: Scene, search: Search) -> Json:
         )
     if len(entries) == 1:
         chat.focus_id = entries[0].item.id
-    if any(entry.item.foreign for entry in entries):
-        scene.save(saw_foreign=True)
     result: Json = {"items": [describe(scene, entry) for entry in entries[:MOST]]}
     result |= {"more": "There are more; narrow the search."} if entries[MOST:] else {}
     return result | ({"sent": [describe_firing(scene, firing) for firing in sent[:10]]} if sent else {})
+
+
+def _is_a_day(scene: Scene, words: str) -> bool:
+    """And no title, as "Frau Freitag" is."""
+    with suppress(Unreadable):
+        is_day = phrases.read(words, scene.written, scene.say.locale).has_day
+        return is_day and not overview.search(scene.tx, scene.chat, words, scene.now, 1)
+    return False
 
 
 def _span(scene: Scene, first: str, last: str | None) -> tuple[datetime, datetime]:

@@ -24,6 +24,7 @@ def describe(scene: Scene, entry: Entry) -> Json:
         "at": stamp(scene, entry.start, all_day),
         "until": entry.end > entry.start and not all_day and stamp(scene, entry.end),
         "location": entry.location and short(entry.location, 80),
+        "written by someone else": item.foreign,
         "repeat": " + ".join(entry.schedule.rules),
     }
     return {name: value for name, value in facts.items() if value}

@@ -28,6 +28,8 @@ async def get_weather(turn: Turn, question: Question) -> Json:
     """The weather in a town, now or up to 16 days ahead."""
     say, usual_units = await turn.step(lambda scene: (scene.say, units_of(scene.chat, scene.say)))
     weather, city = turn.services.weather, question.city.strip()[:100]
+    if not city:
+        raise ToolError("city is empty. Ask the person which town they mean.")
     try:
         # What follows a comma must be exactly a country or a region, or nothing is found.
         places = await weather.places(city, say.language) or await weather.places(city.partition(",")[0], say.language)

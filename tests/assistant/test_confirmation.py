@@ -1,0 +1,78 @@
+"""What is said about storing follows from the rows, whatever the model says."""
+
+import pytest
+
+from tests.support.model import calls, tool
+
+pytestmark = pytest.mark.usefixtures("both_apis")
+
+BOOK = "Book the dentist on Friday at 10am"
+DENTIST = tool("create_appointment", title="Dentist", date="Friday", time="10am")
+NOTHING = "Nothing is saved or changed yet."
+
+
+async def test_a_claim_without_a_call_goes_back_once_and_is_never_shown(model, me):
+    model.will("Your dentist is booked!", calls(DENTIST), "Done.", "Hello!")
+    card = (await me.says(BOOK)).only
+    assert "Fri 5 Mar, 10:00" in card
+    assert "Nothing is stored" in model.requests[1].text
+    await me.says("Hello there")
+    assert "is booked!" not in card.text + model.requests[-1].text
+
+
+@pytest.mark.parametrize("words", [BOOK, "Every day at 8, my tablets", "Cancel the dentist"])
+async def test_a_second_claim_is_contradicted(model, me, words):
+    model.will("All set!", "All set!")
+    assert (await me.says(words)).text == f"All set!\n\n{NOTHING}"
+
+
+async def test_a_question_stands_and_keeps_the_request_open(model, me):
+    model.will("When should it be?", "Booked!", "Booked!")
+    assert NOTHING in await me.says("Book the dentist")
+    assert NOTHING in await me.says("the usual")
+
+
+async def test_small_talk_gets_no_such_line(model, me):
+    model.will("Fine, thanks.")
+    assert (await me.says("How are you?")).text == "Fine, thanks."
+
+
+async def test_a_stored_row_is_never_called_unsaved(model, me):
+    model.will(calls(tool("create_appointment", title="Dentist", date="2027-02-30")), calls(DENTIST), "Done.")
+    card = (await me.says(BOOK)).only
+    assert "saved" not in card
+
+
+async def test_a_write_that_stayed_failed_is_named_on_the_card(model, me):
+    model.will(calls(DENTIST, tool("create_appointment", title="Gym", date="30 February")), "Both are booked.")
+    assert "Not saved: Gym" in (await me.says(f"{BOOK} and the gym on 30 February")).only
+
+
+async def test_a_request_that_the_model_forgot_is_named_to_it_and_then_on_the_card(model, me):
+    model.will(calls(DENTIST), "Both are booked.")
+    card = (await me.says(f"{BOOK} and the gym on Saturday at 7am")).only
+    assert "2027-03-06 07:00" in model.results[0]["status"]
+    assert "Nothing is saved for Sat 6 Mar, 07:00" in card
+
+
+async def test_a_time_that_became_a_lead_is_not_called_forgotten(model, me):
+    model.will(calls(DENTIST, tool("set_reminder", message="Dentist", minutes_before=60)), "Done.")
+    assert "saved" not in await me.says(f"{BOOK}, with a reminder on Friday at 9am")
+
+
+async def test_a_lead_time_that_the_model_forgot_is_set_anyway(world, model, me):
+    model.will(calls(DENTIST), "Booked, and I will remind you.")
+    await me.says(f"{BOOK} and remind me an hour and a half before")
+    assert "Dentist" in await world.at("2027-03-05 08:30")
+    assert not await world.at("2027-03-05 10:00")
+
+
+async def test_a_made_up_tool_result_is_not_shown(model, me):
+    model.otherwise = '{"appointment_id": 7, "status": "booked"}'
+    assert (await me.says(BOOK)).text == NOTHING
+
+
+async def test_a_model_that_repeats_its_write_gets_no_further_round(model, me):
+    model.otherwise = calls(DENTIST)
+    assert "Fri 5 Mar, 10:00" in (await me.says(BOOK)).only
+    assert len(model.requests) == 2

@@ -1,0 +1,127 @@
+"""What a model passes is held against what the person wrote."""
+
+import pytest
+
+from tests.support.model import calls, tool
+
+BOOK = "Book the vet on Friday at 10am"
+VET = {"title": "Vet", "date": "Friday", "time": "10am"}
+
+
+@pytest.fixture
+async def agenda(me):
+    await me.says("/book Thursday at 14:00 Dentist")
+    await me.says("/book Friday at 12:30 Lunch with Priya")
+    await me.says("/remind Sunday at 19:00 Bins")
+
+
+async def test_an_hour_for_a_day_that_was_named_without_one_goes_back(ask):
+    result, replies = await ask("Book the vet on Friday", "create_appointment", **VET)
+    assert "a day but no time" in result["error"]
+    assert "Nothing is saved" in replies
+
+
+async def test_an_hour_that_a_lookup_offered_may_be_taken(model, me):
+    model.will(calls(tool("find_free_time", first_day="Friday")), calls(tool("create_appointment", **VET)), "Done.")
+    card = await me.says("Book the vet on Friday, whenever I am free")
+    assert "Fri 5 Mar, 10:00" in card
+    assert "did not name" not in card
+
+
+async def test_the_bot_asks_when_if_the_model_only_invents_and_the_answer_finishes_the_request(model, me):
+    model.will(*[calls(tool("create_appointment", **VET))] * 3, "Done.")
+    assert "When should that be?" in await me.says("Book the vet")
+    assert "Fri 5 Mar, 10:00" in await me.says("Friday at 10am")
+
+
+async def test_a_yes_stands_for_the_time_that_the_model_suggested(model, me):
+    model.will("Would Friday at 10am do?", calls(tool("create_appointment", **VET)), "Done.")
+    await me.says("Book the vet")
+    card = await me.says("yes")
+    assert "Fri 5 Mar, 10:00" in card
+    assert "did not name" not in card
+
+
+@pytest.mark.parametrize("slip", [{"date": "2027-03-04"}, {"time": "11:00"}, {"time": None}, {"date": "Fri 9 March"}])
+async def test_a_moment_that_contradicts_the_person_goes_back_with_the_right_one(ask, slip):
+    result, _ = await ask(BOOK, "create_appointment", **VET | slip)
+    assert "2027-03-05 10:00" in result["error"]
+
+
+async def test_a_miscopied_day_is_read_from_the_persons_phrase(ask):
+    result, _ = await ask(
+        "Trag morgen um 9 Uhr Yoga ein", "create_appointment", title="Yoga", date="Monday", time="9am"
+    )
+    assert result["at"] == "Wed 2027-03-03 09:00"
+
+
+async def test_but_not_where_the_person_counts_days_back(ask):
+    words = "My flight is on Friday at 10am, remind me the day before"
+    result, _ = await ask(words, "set_reminder", message="Flight", when="Thursday at ten")
+    assert "error" in result
+
+
+async def test_iso_keeps_the_repeat_and_the_second_reading_of_the_persons_phrase(ask):
+    iso = {"date": "2027-03-03", "time": "18:00"}
+    result, _ = await ask("Add choir every Wednesday at 6pm", "create_appointment", title="Choir", **iso)
+    assert "WEEKLY" in result["repeat"]
+    _, card = await ask("Add a run tomorrow at 8", "create_appointment", title="Run", date="2027-03-03", time="08:00")
+    assert "20:00 instead" in card.only.buttons
+
+
+async def test_a_time_worked_out_from_the_agenda_stands_and_is_pointed_out(model, me, agenda):
+    taxi = tool("create_appointment", title="Taxi", date="2027-03-04", time="15:10")
+    model.will(calls(taxi), calls(tool("find_items", words="dentist")), calls(taxi), "Done.")
+    card = await me.says("Book a taxi for after the dentist")
+    assert "find_items" in model.results[0]["error"]
+    assert "You did not name the time 15:10" in card
+
+
+async def test_where_the_bot_sees_no_request_the_card_points_out_time_and_place(ask):
+    _, card = await ask("Pide cita con el veterinario", "create_appointment", **VET, location="Madrid")
+    assert "You did not name the time 10:00" in card
+    assert "You did not name the place “Madrid”" in card
+
+
+async def test_an_invented_place_zone_and_repeat_are_left_out(ask):
+    extras = {"location": "Madrid", "timezone": "Asia/Tokyo", "repeat": "every Friday"}
+    result, card = await ask(BOOK, "create_appointment", **VET | extras)
+    assert result["at"] == "Fri 2027-03-05 10:00"
+    assert result.keys().isdisjoint({"location", "repeat"})
+    assert "You did not name “Madrid”, so I left it out." in card
+
+
+@pytest.mark.parametrize(("words", "hint"), [(f"{BOOK}, remind me 2 hours before", "120"), (BOOK, "no reminder")])
+async def test_a_lead_time_must_be_the_persons(model, me, words, hint):
+    model.will(calls(tool("create_appointment", **VET), tool("set_reminder", message="Vet", minutes_before=2)), "Done.")
+    assert "2 minutes" not in await me.says(words)
+    assert hint in model.results[1]["error"]
+
+
+async def test_a_title_copied_from_another_item_goes_back(agenda, ask):
+    result, _ = await ask(BOOK, "create_appointment", **VET | {"title": "Dentist"})
+    assert "belongs to item 1" in result["error"]
+
+
+@pytest.mark.parametrize(
+    ("words", "is_cancelled"),
+    [
+        ("Cancel lunch", True),
+        ("Cancel #2", True),
+        ("Cancel my appointment on Friday at 12:30", True),
+        ("Cancel my appointment with the hairdresser", False),
+        ("When is lunch with Priya?", False),
+    ],
+)
+async def test_only_an_item_that_the_person_means_is_changed(me, agenda, ask, words, is_cancelled):
+    await ask(words, "cancel_appointment", appointment_id=2)
+    assert ("Priya" not in await me.says("/list")) == is_cancelled
+
+
+async def test_it_is_the_item_that_the_chat_is_about(agenda, ask):
+    assert (await ask("Cancel it", "cancel_reminder", reminder_id=3))[0]["cancelled"] == 3
+
+
+async def test_a_booking_that_depends_on_the_weather_waits_for_the_forecast(ask):
+    result, _ = await ask(f"{BOOK} unless it rains in Berlin", "create_appointment", **VET)
+    assert "get_weather first" in result["error"]
