@@ -8,7 +8,7 @@ from datetime import timedelta
 from bot.assistant import extraction, loop, voice
 from bot.chat import access
 from bot.chat.door import MESSAGES_PER_MINUTE
-from bot.chat.features import calendars, changes, corrections, requests, welcome, zones
+from bot.chat.features import changes, corrections, imports, requests, welcome, zones
 from bot.chat.messages import short
 from bot.chat.registry import ANSWERS, BUTTONS, COMMANDS, NotAnAnswer, pressed
 from bot.chat.scene import Scene
@@ -75,7 +75,7 @@ def _choose(scene: Scene, item_id: int) -> Job | None:
 def _attachment(scene: Scene, kind: str) -> Job | None:
     match kind:
         case "calendar":
-            return calendars.begin(scene)
+            return imports.begin(scene)
         case "voice":
             return voice.begin(scene, route)
         case "photo":

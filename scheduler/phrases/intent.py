@@ -27,6 +27,18 @@ def asks_for_write(text: str) -> bool:
         return False
 
 
+def may_be_new_entry(text: str) -> bool:
+    """False for a question, small talk, and an order to change what is there."""
+    tokens = tokenize(text)
+    try:
+        return "?" not in text and not any(
+            any(_questions(text, words)) or words.has("small_talk") or words.end_of("alter", words.past("opener", 0))
+            for words in (Text(tokens, language, "") for language in languages(""))
+        )
+    except TooInvolved:
+        return False
+
+
 def _questions(text: str, words: Text) -> Iterator[range]:
     """The sentences that only ask for information, in characters."""
     first = 0

@@ -96,7 +96,7 @@ async def test_cancelling_more_than_three_asks_first_and_one_undo_brings_all_bac
     assert (await me.says("/list")).text.count("Task") == 4
     await me.presses("Yes")
     assert "Nothing is coming up" in await me.says("/list")
-    await me.says("/undo")
+    assert "As before: Task" in await me.says("/undo")
     assert (await me.says("/list")).text.count("Task") == 4
 
 

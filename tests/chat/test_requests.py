@@ -80,7 +80,12 @@ async def test_free_wording_is_not_guessed_at_but_offered(me):
     assert "Shall I keep that?" in await me.says("Dentist tomorrow at 10:30")
     assert "Nothing is coming up" in await me.says("/list")
     assert "Booked: Dentist\nWed 3 Mar, 10:30" in await me.presses("As an appointment")
-    assert "did not understand" in await me.says("What a lovely day")
+    for words in "What a lovely day", "see you tomorrow", "Move the dentist to Friday", "is it raining tomorrow":
+        assert "did not understand" in await me.says(words)
+
+
+async def test_a_range_may_end_on_a_bare_hour(me):
+    assert "Booked: Team call\nWed 3 Mar, 10:15–11:00" in await me.says("/book tomorrow 10:15-11 Team call")
 
 
 @pytest.mark.parametrize(

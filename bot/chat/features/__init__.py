@@ -1,10 +1,11 @@
 """One file per thing that people can do without a model. Importing a file registers its commands."""
 
 from bot.chat.features import (
-    calendars,
     changes,
     corrections,
+    exports,
     firings,
+    imports,
     lists,
     owner,
     preferences,
@@ -16,10 +17,11 @@ from bot.chat.features import (
 )
 
 __all__ = [
-    "calendars",
     "changes",
     "corrections",
+    "exports",
     "firings",
+    "imports",
     "lists",
     "owner",
     "preferences",

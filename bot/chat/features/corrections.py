@@ -1,11 +1,11 @@
 """Taking a turn back: by Undo, or by editing the message that began it."""
 
 from bot.chat import memory
-from bot.chat.messages import short
 from bot.chat.phrasebook import later
 from bot.chat.registry import command, pressed
 from bot.chat.scene import Scene
 from bot.chat.turn import Job, Turn
+from bot.chat.views import cards
 from scheduler.limits import Refused
 from storage import inbox, journal, outbox
 
@@ -31,10 +31,7 @@ def undo(scene: Scene, turn_id: int) -> Job | None:
         scene.save(undoing=turn_id)
         return in_steps
     scene.agenda.undo(turn_id, BATCH)
-    titles = list(
-        dict.fromkeys(short(write.item.title, 40) for write in journal.of_turn(scene.tx, scene.chat, turn_id, 11))
-    )
-    scene.show(scene.say("↩️ Taken back: {titles}", titles=", ".join(titles[:10] + ["…"] * (len(titles) > 10))))
+    scene.show(cards.taken_back(scene.say, journal.of_turn(scene.tx, scene.chat, turn_id, cards.MOST_WRITES)))
     _refresh_card(scene, turn_id)
     memory.note(scene, "the last change was undone")
     return None

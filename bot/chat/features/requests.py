@@ -63,7 +63,7 @@ def take_without_model(scene: Scene, opening: Markup | None = None) -> None:
             scene.reply(opening)
         return take(scene, "reminder", request)
     request = phrases.split_request(scene.text, scene.written, say.locale)
-    if not (request.when and request.text) or "?" in scene.text:
+    if not (request.when and request.text and phrases.may_be_new_entry(scene.text)):
         unsure = opening or say("I did not understand that, and have saved nothing.")
         return scene.reply(
             lines(

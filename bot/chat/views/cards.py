@@ -12,10 +12,10 @@ from scheduler.recurrence import instant, own_zone
 from scheduler.schedule import Schedule
 from storage import journal
 from storage.database import Tx
-from storage.tables import Chat, Item, Json
+from storage.tables import Chat, Item, Json, Write
 
 IN_FULL = 3  # with more items, each gets one line
-MOST_WRITES = 100
+MOST_WRITES, MOST_TITLES = 100, 10
 
 
 class Extras(BaseModel):
@@ -31,7 +31,7 @@ def card(tx: Tx, say: Phrasebook, chat: Chat, turn_id: int, extras: Extras) -> M
     before = {write.item: write.before for write in reversed(writes)}
     touched = list(dict.fromkeys(write.item for write in writes))
     if all(write.undone for write in writes):
-        return Message(say("↩️ Taken back: {titles}", titles=", ".join(short(item.title, 40) for item in touched)))
+        return Message(taken_back(say, writes))
     if len(touched) <= IN_FULL:
         blocks = [_block(tx, say, chat, item, before[item]) for item in touched]
     else:
@@ -43,6 +43,15 @@ def card(tx: Tx, say: Phrasebook, chat: Chat, turn_id: int, extras: Extras) -> M
             actions.append(button(say.label("📎 Calendar"), "export", touched[0].id))
     text = paragraphs([*blocks, lines(*map(Markup, extras.notes)), Markup(extras.closing or "")])
     return Message(text, [*in_rows(extras.buttons, 2), actions])
+
+
+def taken_back(say: Phrasebook, writes: list[Write]) -> Markup:
+    """ "Taken back: Dentist" would sound as if the dentist were gone, also when its cancellation was undone."""
+    titles = list(dict.fromkeys(short(write.item.title, 40) for write in writes))
+    listed = ", ".join(titles[:MOST_TITLES] + ["…"] * (len(titles) > MOST_TITLES))
+    if all(write.before for write in writes):
+        return say("↩️ As before: {titles}", titles=listed)
+    return say("↩️ Taken back: {titles}", titles=listed)
 
 
 def _brief(say: Phrasebook, item: Item) -> Markup:

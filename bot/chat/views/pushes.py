@@ -115,7 +115,7 @@ def _briefing(tx: Tx, say: Phrasebook, chat: Chat, weather: Weather) -> tuple[Ma
             or say("Nothing is planned."),
             lines(
                 say("<b>Not done yet</b>"),
-                *(f"• {short(text_of(f), 80)} ({say.near(f.due_at)})" for f in undone),
+                *(f"• {short(text_of(f), 80)} ({say.near(f.scheduled_at)})" for f in undone),
             )
             if undone
             else None,
