@@ -68,8 +68,8 @@ class Chat(Base):
     id: Mapped[int] = mapped_column(primary_key=True, init=False)
     platform: Mapped[str]
     address: Mapped[int]  # the platform's id, which changes when a group migrates
-    former_address: Mapped[int | None] = mapped_column(default=None)  # old buttons still name it
     created_at: Mapped[datetime]
+    former_address: Mapped[int | None] = mapped_column(default=None)  # old buttons still name it
     is_group: Mapped[bool] = mapped_column(default=False)
     admitted_by: Mapped[int | None] = mapped_column(default=None)  # None: a stranger's chat
     paused: Mapped[bool] = mapped_column(default=False)
