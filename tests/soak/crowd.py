@@ -13,6 +13,11 @@ from tests.support.world import BERLIN
 
 LETTERS = "bcdfghjklmnpqrstvwxz"  # no vowel, so that no title reads as a time
 WAYS = {"plain": 6, "reminder": 2, "appointment": 2}  # the last two go through the tool loop
+WORDS = {
+    "plain": "Remind me {when} to fetch {title}",
+    "reminder": "Book {title} {when}, as a reminder",
+    "appointment": "Book {title} {when}, with a reminder 10 minutes before",
+}
 CHANGES = {None: 7, "move": 2, "cancel": 1.5}
 HEAP, HEAP_EVERY = 12, 200  # now and then one person books so many for the same time, which makes digests
 LEAD = timedelta(minutes=10)
@@ -57,9 +62,7 @@ class Crowd(Model):
         wish = Wish(title, 1000 + person, None)
         self._plans[title] = plan = _Plan(wish, way, change, dice, is_in_heap)
         now, wish.due, words = self._a_time(plan)
-        self._write(
-            wish.chat, now, f"Remind me {words} to fetch {title}" if way == "plain" else f"Book {title} {words}"
-        )
+        self._write(wish.chat, now, WORDS[way].format(title=title, when=words))
         self.unanswered += 1
 
     def change_minds(self):
