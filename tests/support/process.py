@@ -3,6 +3,7 @@
 import asyncio
 import os
 import sys
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 PROJECT = Path(__file__).parents[2]
@@ -35,3 +36,16 @@ async def until(condition, seconds=60):
         while not (result := condition()):
             await asyncio.sleep(0.01)
     return result
+
+
+@asynccontextmanager
+async def bot_process(settings, folder, log):
+    """`terminbot run` for as long as the block lasts."""
+    with log.open("wb") as file:
+        process = await launch("run", settings=settings, folder=folder, stdout=file)
+    try:
+        yield process
+    finally:
+        if process.returncode is None:
+            process.kill()
+        await process.wait()

@@ -83,6 +83,7 @@ class Telegram(Loopback):
         self.polled = asyncio.Event()
         self.message_ids, self.update_ids = count(1), count(500)
         self._by_id, self._pending, self._news = {}, [], asyncio.Event()
+        self._pollers = []
         self._recent = defaultdict(deque)
 
     def message(self, person, chat=None, language="en", **fields):
@@ -108,6 +109,10 @@ class Telegram(Loopback):
         self._news.set()
         return update
 
+    def expire_updates(self):
+        """As Telegram does after a day."""
+        self._pending.clear()
+
     def as_json(self, sent):
         topic = {"message_thread_id": sent.thread, "is_topic_message": True} if sent.thread else {}
         chat = {"id": sent.chat, "type": "supergroup" if sent.chat < 0 else "private"}
@@ -116,6 +121,11 @@ class Telegram(Loopback):
     @property
     def unconfirmed(self):
         return len(self._pending)
+
+    @property
+    def open_polls(self):
+        """How many clients are waiting for updates."""
+        return sum(request.transport is not None for request in self._pollers)
 
     async def handle(self, request):
         *prefix, method = request.path.split("/")
@@ -131,7 +141,7 @@ class Telegram(Loopback):
                 await (self.before(method, given) if self.before else asyncio.sleep(0))
             except LostResponse:
                 lost = True
-            result = await self._poll(given) if method == "getUpdates" else self._call(method, given)
+            result = await self._poll(request, given) if method == "getUpdates" else self._call(method, given)
         except ApiError as error:
             self.errors.append((method, error.status, error.description))
             body = {"ok": False, "error_code": error.status, "description": error.description}
@@ -142,7 +152,7 @@ class Telegram(Loopback):
             request.transport.abort()
         return web.json_response({"ok": True, "result": result})
 
-    async def _poll(self, given):
+    async def _poll(self, request, given):
         if self.webhook:
             raise ApiError(409, "Conflict: can't use getUpdates method while webhook is active")
         self.polled.set()
@@ -151,8 +161,10 @@ class Telegram(Loopback):
             del self._pending[: ids.index(confirmed) + 1]
         if not self._pending and float(given.get("timeout", 0)):
             self._news.clear()
+            self._pollers.append(request)
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._news.wait(), float(given["timeout"]))
+            self._pollers = [other for other in self._pollers if other is not request]
         return self._pending[:100]
 
     def _call(self, method, given):

@@ -1,0 +1,127 @@
+"""Backup and restore."""
+
+import asyncio
+import sqlite3
+from contextlib import closing
+
+import pytest
+from sqlalchemy import event
+
+from storage.backup import BackupError, back_up, restore
+from storage.database import Database
+from storage.schema import migrate
+from tests.storage.rows import all_rows
+from tests.support.process import terminbot
+
+
+def restored(file, url):
+    with closing(Database(url)) as database:
+        migrate(database)
+        restore(file, database, overwrite=False)
+        return all_rows(database)
+
+
+@pytest.fixture
+async def backup(world, me, tmp_path):
+    """Of a chat with a series, a snooze and an invitation."""
+    await me.says("/remind every day at 9:00 Tablets 💊")
+    await me.says("/invite")
+    await world.at("2027-03-02 09:00")
+    await me.presses("1 h")
+    back_up(world.database, file := tmp_path / "what? 100%.db")
+    return file
+
+
+@pytest.mark.both_databases
+async def test_a_backup_holds_every_row(world, backup, tmp_path):
+    assert restored(backup, f"sqlite:///{tmp_path}/new.db") == all_rows(world.database)
+
+
+async def test_a_bot_moves_from_sqlite_to_postgresql_and_carries_on(world, me, backup, postgres):
+    url = postgres.new_database()
+    assert restored(backup, url) == all_rows(world.database)
+    await world.stop()
+    world.configure(DATABASE_URL=url)
+    assert "Reminder set" in await me.says("/remind tomorrow at 8:00 Garage")
+    assert "⏰ Tablets" in await world.at("2027-03-02 10:00")
+    assert "Done" in await me.presses("Done")
+    assert len(await world.at("2027-03-03 09:00")) == 2
+
+
+@pytest.mark.both_databases
+async def test_a_backup_is_one_moment_though_the_bot_goes_on_writing(world, me, tmp_path):
+    await me.says("/remind at 9:00 Before")
+    before, loop, answers = all_rows(world.database), asyncio.get_running_loop(), []
+
+    def book_meanwhile(connection, cursor, statement, *_):
+        if "FROM items" in statement:
+            answers.append(asyncio.run_coroutine_threadsafe(me.says("/remind at 9:00 Meanwhile"), loop).result())
+
+    with closing(Database(world.settings["DATABASE_URL"])) as beside:
+        event.listen(beside.engine, "before_cursor_execute", book_meanwhile)
+        await asyncio.to_thread(back_up, beside, tmp_path / "backup.db")
+    assert "Reminder set: Meanwhile" in answers[0]
+    assert restored(tmp_path / "backup.db", f"sqlite:///{tmp_path}/new.db") == before
+
+
+@pytest.mark.both_databases
+async def test_restore_overwrites_only_when_asked_and_old_buttons_hit_nothing_new(world, me, backup):
+    card = (await me.says("/remind at 12:00 Garage")).only
+    undo = card.buttons["↩️ Undo"]
+    with pytest.raises(BackupError, match="--overwrite"):
+        restore(backup, world.database, overwrite=False)
+    assert "Garage" in await me.says("/list")
+
+    restore(backup, world.database, overwrite=True)
+    await me.says("/remind at 13:00 Plumber")
+    await me.sends_button(undo, card)
+    listed = await me.says("/list")
+    assert ("Tablets" in listed, "Garage" in listed, "Plumber" in listed) == (True, False, True)
+
+
+def run_on(file, statement):
+    with closing(sqlite3.connect(file)) as connection, connection:
+        connection.execute(statement)
+
+
+DAMAGES = {
+    "empty": lambda data: b"",
+    "text": lambda data: b"Dear diary",
+    "cut short": lambda data: data[: len(data) // 2],
+    "overwritten in the middle": lambda data: data[:8192] + bytes(16384) + data[8192 + 16384 :],
+    "of a newer release": "UPDATE alembic_version SET version_num = 'future'",
+    "with a bad value": "UPDATE reminders SET next_due = 'soon'",
+    "with an orphan": "DELETE FROM items",
+}
+
+
+@pytest.mark.both_databases
+async def test_a_damaged_file_changes_nothing(world, me, backup, tmp_path):
+    await me.says("/remind at 12:00 Garage")
+    before = all_rows(world.database)
+    for name, damage in DAMAGES.items():
+        (file := tmp_path / name).write_bytes(damage(backup.read_bytes()) if callable(damage) else backup.read_bytes())
+        if not callable(damage):
+            run_on(file, damage)
+        with pytest.raises(BackupError, match=name):
+            restore(file, world.database, overwrite=True)
+        assert all_rows(world.database) == before
+
+
+async def test_a_backup_replaces_no_file_and_needs_a_folder(world, backup, tmp_path):
+    saved = backup.read_bytes()
+    for file, why in (backup, "exists already"), (tmp_path / "nowhere/backup.db", "no folder"):
+        with pytest.raises(BackupError, match=why):
+            back_up(world.database, file)
+    assert backup.read_bytes() == saved
+
+
+async def test_the_commands_work_beside_a_running_bot(world, me, tmp_path):
+    async def run(*arguments):
+        return await terminbot(*arguments, settings=world.settings, folder=tmp_path)
+
+    await me.says("/remind at 9:00 Tablets")
+    assert await run("backup", "saved.db") == (0, "Saved to saved.db.\n")
+    await me.says("/cancel 1")
+    assert await run("restore", "saved.db", "--overwrite") == (0, "Restored from saved.db.\n")
+    assert "⏰ Tablets" in await world.at("2027-03-02 09:00")
