@@ -3,25 +3,30 @@ BIN := .venv/bin
 
 .PHONY: run test lint soak bench eval
 
-run: .venv/installed
+run: .venv/runtime
 	@$(BIN)/terminbot
 
-test: .venv/installed
+test: .venv/tools
 	$(BIN)/pytest -n auto $(ARGS)
 
-lint: .venv/installed
+lint: .venv/tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-soak bench: .venv/installed
+soak bench: .venv/tools
 	$(BIN)/python -m tests.$@ $(ARGS)
 
-eval: .venv/installed
+eval: .venv/tools
 	$(BIN)/python -m tests.evaluation $(ARGS)
 
-.venv/installed: requirements.txt pyproject.toml
+.venv/runtime: requirements.txt pyproject.toml
+	@echo "Installing into .venv, which takes a minute the first time."
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements.txt -e .
-	touch $@
+	$(BIN)/pip install --quiet --constraint requirements.txt -e .
+	@touch $@
+
+.venv/tools: .venv/runtime
+	$(BIN)/pip install --quiet -r requirements.txt
+	@touch $@
