@@ -43,6 +43,14 @@ async def test_it_insists_until_done_and_only_the_latest_message_has_buttons(wor
     assert not await world.after(hours=1)
 
 
+async def test_the_next_dose_ends_the_insisting_on_the_last(world, me):
+    await me.says("Remind me every day at 9:00 and 15:00 to take my tablets until I confirm")
+    await world.at("2027-03-02 09:00")
+    assert "Still open" not in (await world.at("2027-03-02 15:00")).only
+    assert "Still open since 15:00" in await world.at("2027-03-02 15:10")
+    assert "Still open since 09:00" not in await world.at("2027-03-02 15:20")
+
+
 async def test_insisting_has_an_end(world, me):
     await me.says("/remind today at 9:00 Tablets until I confirm")
     await world.at("2027-03-02 09:00")
