@@ -49,6 +49,7 @@ def report(outcome):
 
 def main():
     given, began, folder = options(), time.monotonic(), Path(tempfile.mkdtemp(prefix="soak-"))
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts with it ignored
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # so that no bot is left running
     outcome = asyncio.run(soak(given.reminders, given.kills, given.seed, folder, given.postgres))
     print(f"{given.reminders} reminders, seed {given.seed}, {time.monotonic() - began:.0f} s")

@@ -50,7 +50,7 @@ class Outcome:
 async def soak(reminders, kills, seed, folder, on_postgres):
     (clock := SharedClock(folder / "clock")).start_at(START)
     async with AsyncExitStack() as stack:
-        postgres = stack.enter_context(Postgres()) if on_postgres else None
+        postgres = stack.enter_context(Postgres(fsync=True)) if on_postgres else None
         url = postgres.new_database() if postgres else f"sqlite:///{folder}/bot.db"
         telegram = await stack.enter_async_context(UnreliableTelegram(clock, random.Random(f"{seed} faults")))
         crowd = await stack.enter_async_context(Crowd(telegram, clock, seed, min(reminders // 3 + 1, MOST_PEOPLE)))

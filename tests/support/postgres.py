@@ -13,6 +13,10 @@ INITDB = shutil.which("initdb") or max(map(str, Path("/usr/lib/postgresql").glob
 
 
 class Postgres:
+    def __init__(self, fsync=False):
+        """Without fsync it is much quicker, and still survives its own crash."""
+        self._fsync = fsync
+
     def __enter__(self):
         self._folder, self._port, self._numbers = tempfile.mkdtemp(), free_port(), count()
         self._user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
@@ -27,7 +31,7 @@ class Postgres:
         shutil.rmtree(self._folder)
 
     def start(self):
-        options = f"-p {self._port} -h 127.0.0.1 -k {self._folder}"
+        options = f"-p {self._port} -h 127.0.0.1 -k {self._folder} -c fsync={self._fsync}"
         self._control("start", f"--log={self._folder}/log", f"--options={options}")
 
     def stop(self):

@@ -1,0 +1,52 @@
+"""The soak is only as good as its judge."""
+
+from datetime import timedelta
+
+import pytest
+
+from scheduler.delivery import IN_FLIGHT
+from tests.soak.ledger import Shown, Wish, judge
+from tests.support.world import instant
+
+DUE, HOUR, TITLE = instant("2027-04-05 09:00"), timedelta(hours=1), "zqbbbbb"
+
+
+def shown(heading, at=DUE, chat=1, **more):
+    return Shown(chat, f"{heading} {TITLE}", at, **more)
+
+
+CARD, PUSH = shown("✅ Reminder set:"), shown("⏰")
+
+
+@pytest.mark.parametrize(
+    ("story", "rows", "findings"),
+    [
+        ([CARD, PUSH], 1, []),
+        ([], 0, ["unanswered"]),
+        ([CARD], 1, ["lost"]),
+        ([CARD, PUSH], 2, ["doubly booked"]),
+        ([CARD, shown("⏰", at=DUE - HOUR)], 1, ["wrongly sent", "lost"]),
+        ([CARD, shown("⏰", chat=2)], 1, ["wrongly sent", "lost"]),
+        ([CARD, shown("🗑 Cancelled:")], 1, []),
+        ([CARD, shown("🗑 Cancelled:"), PUSH], 1, ["wrongly sent"]),
+        ([CARD, PUSH, shown("✏️ Changed:")], 1, ["lost"]),
+        ([CARD, shown("✏️ Changed:"), PUSH, shown("⏰", at=DUE + HOUR)], 1, ["wrongly sent"]),
+        ([CARD, PUSH, shown("⏰")], 1, ["repeated, unexplained"]),
+        ([CARD, shown("⏰", response_lost=True), PUSH], 1, []),
+        ([CARD, PUSH, shown("⏰", life=2)], 1, []),
+        ([CARD, PUSH, shown("⏰", database_restarts=1)], 1, []),
+        (
+            [CARD, PUSH, shown("Something that was sent only after it:"), shown("⏰", life=2)],
+            1,
+            ["repeated, unexplained"],
+        ),
+    ],
+)
+def test_it_finds_what_breaks_the_promise_and_nothing_else(story, rows, findings):
+    assert list(judge([Wish(TITLE, 1, DUE, DUE + HOUR)], story, [TITLE] * rows).culprits) == findings
+
+
+def test_a_kill_excuses_only_as_many_repeats_as_can_be_in_flight():
+    wishes = [Wish(f"zqbbbb{chr(ord('b') + chat)}", chat, DUE) for chat in range(IN_FLIGHT + 1)]
+    story = [Shown(wish.chat, f"⏰ {wish.title}", DUE, life) for life in (1, 2) for wish in wishes]
+    assert judge(wishes, story, []).counts["repeated, unexplained"] == 1
