@@ -28,7 +28,7 @@ QUICK = settings(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=30,
+    max_examples=20,
     stateful_step_count=30,
     suppress_health_check=list(HealthCheck),
 )

@@ -13,7 +13,7 @@ from tests.support.process import until
 from tests.support.world import BERLIN, GROUP, OWNER, instant
 
 AT_NINE = Schedule(start=datetime(2027, 3, 2, 9))
-CROWD = range(1000, 1200)
+CROWD = range(1000, 1170)  # more than the limit's five seconds
 
 
 async def due_at_nine(world, addresses):

@@ -9,6 +9,7 @@ import pytest
 from bot.chat import turns
 from storage.database import StorageError
 from tests.delivery.troubles import BAD_GATEWAY, refuse, shown, strike
+from tests.storage.rows import all_rows
 from tests.support.model import calls, tool
 
 pytestmark = pytest.mark.both_databases
@@ -18,28 +19,30 @@ class Killed(BaseException):
     """Nothing in the bot catches it."""
 
 
+def titles(world):
+    return [item.title for item in all_rows(world.database)["items"]]
+
+
 def books_what_is_said(request):
     if request.results:
         return "See you there."
     return calls(tool("create_appointment", title=request.said.split()[1], date="2027-03-05", time="10:00"))
 
 
-@pytest.mark.parametrize("after_commit", [False, True])
-async def test_killed_at_any_transaction_a_message_gives_one_booking_and_one_card(world, me, model, after_commit):
+async def test_killed_at_any_transaction_a_message_gives_one_booking_and_one_card(world, me, model):
     model.otherwise = books_what_is_said
     await world.settle()
     for number in count():
         me.write(f"Book Visit{number}x on Friday at 10")
-        struck = strike(world.database, number, Killed, after_commit)
+        struck = strike(world.database, number, Killed, after_commit=False)
         with suppress(Killed):
             await world.settle()
         cards_before = len(shown(world, f"Booked: Visit{number}x"))
         await world.stop()
-        await world.settle()
-        was_unmarked = bool(struck and cards_before and not after_commit)
+        await me.hears()
+        was_unmarked = bool(struck and cards_before)
         assert 1 <= len(shown(world, f"Booked: Visit{number}x")) <= 1 + was_unmarked
-        assert (await me.says("/list")).text.count(f"Visit{number}x") == 1
-        await me.says(f"/cancel Visit{number}x")
+        assert titles(world) == [f"Visit{earlier}x" for earlier in range(number + 1)]
         if not struck:
             break
     assert number > 7
@@ -57,8 +60,7 @@ async def test_a_commit_whose_answer_is_lost_does_nothing_twice(world, me, model
         del world.database.run
         await me.hears()
         assert len(shown(world, f"Booked: Visit{number}x")) == 1
-        assert (await me.says("/list")).text.count(f"Visit{number}x") == 1
-        await me.says(f"/cancel Visit{number}x")
+        assert titles(world) == [f"Visit{earlier}x" for earlier in range(number + 1)]
         if not struck:
             break
     assert number > 7

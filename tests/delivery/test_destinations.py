@@ -1,7 +1,13 @@
 """The chat is blocked, has moved, or has lost its topic."""
 
+from datetime import datetime
+from functools import partial
+
 import pytest
 
+from scheduler.agenda import Agenda, Author
+from scheduler.schedule import Schedule
+from storage import chats
 from tests.delivery.troubles import BLOCKED, membership, recover, refuse, shown, to
 from tests.support.telegram import ApiError
 from tests.support.world import GROUP, OWNER
@@ -92,6 +98,22 @@ async def test_what_was_booked_in_the_supergroup_before_the_notice_is_merged(wor
         (SUPERGROUP, "Old"),
         (SUPERGROUP, "New"),
     ]
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize("set_in", [[GROUP], [SUPERGROUP], [GROUP, SUPERGROUP]])
+async def test_a_merged_group_has_one_briefing(world, in_group, in_supergroup, set_in):
+    def set_briefing(tx, address):
+        agenda = Agenda(tx, chats.find(tx, "telegram", address), world.clock.wall, Author(0, world.clock.wall))
+        agenda.set_briefing(Schedule(start=datetime(2027, 3, 3, 7), rules=("FREQ=DAILY",)))
+
+    for person in in_group, in_supergroup:
+        await person.says("/list")
+    for address in set_in:
+        await world.database.run(partial(set_briefing, address=address))
+    in_group.write(migrate_to_chat_id=SUPERGROUP)
+    briefing = (await world.at("2027-03-03 07:00")).only
+    assert (briefing.chat, "Your day" in briefing) == (SUPERGROUP, True)
 
 
 @pytest.mark.both_databases

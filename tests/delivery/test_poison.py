@@ -214,7 +214,7 @@ async def test_nonsense_inside_a_200_leaves_what_was_saved_and_says_so(world, me
 async def test_a_reminder_does_not_wait_for_weather_that_hangs(world, me, model, brisk, monkeypatch):
     monkeypatch.setattr(weather, "TIMEOUT_SECONDS", 3600)
     model.will(calls(tool("create_appointment", title="Walk", date="today", time="9:30", location="Munich")), "Ok.")
-    await me.says("Book a walk in Munich")
+    await me.says("Book a walk today at 9:30 in Munich")
     world.weather.requests.clear()
     world.weather.instead = hangs
     world.clock.wall = instant("2027-03-02 08:50")

@@ -15,7 +15,7 @@ from scheduler.alarm import Alarm
 from scheduler.delivery import Delivery
 from storage.presence import AlreadyRunning, present
 from tests.delivery.troubles import hold_sends, recover, running, shown
-from tests.support.process import bot_process, terminbot, until
+from tests.support.process import bot_process, launch, terminbot, until
 
 
 async def test_sigterm_lets_a_send_in_flight_finish_even_if_it_is_repeated(world, me, tmp_path):
@@ -102,3 +102,20 @@ async def test_a_task_that_dies_ends_the_bot_with_an_error(world, monkeypatch, o
 async def test_only_a_signal_counts_as_an_orderly_end():
     with pytest.raises(RuntimeError):
         await app.until_signalled(is_cancelled_by_a_library())
+
+
+async def test_a_thread_that_hangs_cannot_keep_the_process_alive_after_sigterm(tmp_path):
+    program = (
+        "import asyncio, threading; from bot import app\n"
+        "def hang(): print(flush=True); threading.Event().wait()\n"
+        "app.EXIT_SECONDS = 0.1; asyncio.run(app.until_signalled(asyncio.to_thread(hang)))"
+    )
+    process = await launch(settings={}, folder=tmp_path, program=("-c", program))
+    try:
+        await process.stdout.readline()
+        process.terminate()
+        await until(lambda: process.returncode is not None)
+    finally:
+        if process.returncode is None:
+            process.kill()
+    assert await process.wait() == 0

@@ -6,8 +6,9 @@ from contextlib import closing, suppress
 
 import pytest
 from sqlalchemy import make_url
+from sqlalchemy.orm import Session
 
-from storage import presence
+from storage import chats, database, presence
 from storage.database import Database, StorageError
 from storage.presence import present
 from tests.delivery.site import serving
@@ -88,8 +89,8 @@ async def test_a_leader_whose_line_goes_dead_steps_down_before_another_leads(dat
     events = []
 
     async def take_part(name, url):
-        with closing(Database(url)) as database, suppress(ExceptionGroup, StorageError):
-            async with present(database, "telegram", 0) as me:
+        with closing(Database(url)) as own, suppress(ExceptionGroup, StorageError):
+            async with present(own, "telegram", 0) as me:
                 await me.leading.wait()
                 events.append(f"{name} leads")
                 try:
@@ -121,3 +122,14 @@ async def test_the_bot_survives_a_restart_of_the_database(world, me, brisk, post
         assert await site.post(update) == 200
         await until(lambda: shown(world, "⏰ Tablets") and shown(world, "Reminder set: Garage"))
     assert len(world.telegram.messages) == 3
+
+
+async def test_a_machine_that_vanishes_within_a_transaction_frees_its_chat(world, me, wire, monkeypatch):
+    await me.says("/remind at 9:00 Tablets")
+    monkeypatch.setattr(database, "ABANDONED_SECONDS", 1)
+    with closing(Database(wire.url)) as vanishing:
+        tx = Session(vanishing.engine)
+        await asyncio.to_thread(chats.lock, tx, 1)
+        wire.is_dead = True
+        assert "⏰ Tablets" in await world.at("2027-03-02 09:00")
+        tx.invalidate()

@@ -13,6 +13,7 @@ from storage.backup import back_up
 from storage.database import Database, UnusableDatabase
 from storage.schema import migrate
 from storage.tables import Base
+from tests.delivery.troubles import locked
 from tests.support.process import launch, terminbot
 
 
@@ -83,3 +84,11 @@ async def test_the_database_and_all_beside_it_are_private_to_their_user(world, m
     modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in tmp_path.rglob("*")}
     files = "bot.db", "bot.db-wal", "bot.db-shm", "bot.db.telegram.lock", "backup.db"
     assert modes == {"data": 0o700} | dict.fromkeys(files, 0o600)
+
+
+async def test_a_start_with_nothing_to_migrate_needs_no_lock(world, me):
+    await me.says("/remind at 9:00 Tablets")
+    await world.stop()
+    with locked(world):
+        await world.start()
+    assert "Tablets" in await world.at("2027-03-02 09:00")
