@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from bot.assistant import spending
 from bot.assistant.failures import ModelFailure
-from bot.assistant.tools import booking, grounding, toolbox
+from bot.assistant.tools import booking, times, toolbox
 from bot.assistant.tools.desk import Desk
 from bot.assistant.transcript import Call, Dialogue, Step
 from bot.chat import markup
@@ -25,7 +25,7 @@ def close(scene: Scene, dialogue: Dialogue, failure: ModelFailure | None) -> Non
     if last.ending != "complete":
         failure = ModelFailure(last.ending)
     booking.add_forgotten_reminders(desk := Desk(scene, dialogue))
-    grounding.point_out_what_is_left(desk)
+    times.point_out_what_is_left(desk)
     wrote = scene.has_card or bool(scene.turn.progress.get("confirmed"))
     if not (failure or wrote or "?" in last.text) and dialogue.lacks_time:
         dialogue.steps.append(last := Step(text=scene.say.label("When should that be?")))

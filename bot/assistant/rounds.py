@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from pydantic import ValidationError
 
-from bot.assistant.tools import grounding, toolbox
+from bot.assistant.tools import times, toolbox
 from bot.assistant.tools.desk import Desk, NotAskedFor, ToolError, dialogue_of, keep
 from bot.assistant.tools.evidence import spelt_out
 from bot.assistant.transcript import Call, Dialogue
@@ -104,7 +104,7 @@ def _write(desk: Desk) -> None:
 
 def _what_is_left(desk: Desk, last: Call) -> str:
     """A small model forgets a message's second request, or repeats the first."""
-    if unused := grounding.unused_times(desk):
+    if unused := times.unused_times(desk):
         tool = "set_reminder" if "appointment_id" not in (last.result or {}) else "create_appointment"
         return f"Saved. If the message asks for something else at {spelt_out(unused)}, call {tool} for that now."
     return "Saved. Unless the message asks for more, reply in words now."

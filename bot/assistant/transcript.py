@@ -54,6 +54,9 @@ class Dialogue(BaseModel):
     def calls(self) -> list[Call]:
         return [call for step in self.steps for call in step.calls]
 
+    def results_of(self, *tools: str) -> list[Json]:
+        return [call.result or {} for call in self.calls if call.name in tools]
+
     def entries(self) -> list[Said | Step]:
         if self.outcome:
             handled = f"The person wrote “{self.said}”" if self.said else "The person pressed a button"

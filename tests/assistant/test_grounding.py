@@ -125,3 +125,29 @@ async def test_it_is_the_item_that_the_chat_is_about(agenda, ask):
 async def test_a_booking_that_depends_on_the_weather_waits_for_the_forecast(ask):
     result, _ = await ask(f"{BOOK} unless it rains in Berlin", "create_appointment", **VET)
     assert "get_weather first" in result["error"]
+
+
+@pytest.mark.parametrize("leads", ["10 and 120 minutes before", "2 hours before and 10 minutes before"])
+async def test_several_lead_times_may_be_listed(model, me, leads):
+    reminders = [tool("set_reminder", message="Vet", minutes_before=minutes) for minutes in (10, 120)]
+    model.will(calls(tool("create_appointment", **VET), *reminders), "Done.")
+    await me.says(f"{BOOK} and remind me {leads}")
+    assert sorted(model.results[-1]["minutes_before"]) == [10, 120]
+
+
+@pytest.mark.parametrize(("more", "is_set"), [("", False), (", and don't let me forget the leash", True)])
+async def test_a_reminder_beside_a_booking_must_be_asked_for(model, me, more, is_set):
+    leash = tool("set_reminder", message="Leash", when="Friday at 10am")
+    model.will(calls(tool("create_appointment", **VET), leash), "Done.")
+    assert ("Leash" in await me.says(BOOK + more)) == is_set
+
+
+async def test_a_move_renames_nothing(agenda, ask):
+    result, _ = await ask("Move the dentist to 4pm", "update_appointment", appointment_id=1, time="4pm", title="Physio")
+    assert (result["title"], result["at"]) == ("Dentist", "Thu 2027-03-04 16:00")
+
+
+async def test_a_duration_may_come_back_as_the_minute_it_ends_in(world, ask):
+    await world.after(seconds=20)
+    result, _ = await ask("Book a call in 2 hours", "create_appointment", title="Call", date="2027-03-02", time="10:00")
+    assert result["at"] == "Tue 2027-03-02 10:00"

@@ -6,9 +6,9 @@ from functools import partial
 from pydantic import Field
 
 from bot.assistant.schemas import Arguments
-from bot.assistant.tools import grounding
+from bot.assistant.tools import grounding, times
 from bot.assistant.tools.desk import Desk, ToolError, numbered
-from bot.assistant.tools.results import stamp, stored
+from bot.assistant.tools.results import stored
 from bot.assistant.tools.toolbox import write
 from bot.assistant.transcript import Json
 from bot.chat.features import corrections, doubts
@@ -71,9 +71,9 @@ def set_reminder(desk: Desk, new: NewReminder) -> Json:
     if on_its_own and new.minutes_before:
         raise ToolError("No such appointment yet. Call create_appointment first, then set_reminder without when.")
     if on_its_own:
-        reading = _new_time(desk, new.message, new.when, None, new.repeat, None)
-        if stamp(scene, reading.start) == (_just_booked(desk) or {}).get("at"):
+        if _just_booked(desk):  # small models follow every booking with a reminder
             grounding.check_lead(desk, 0)
+        reading = _new_time(desk, new.message, new.when, None, new.repeat, None)
         to_schedule = partial(readings.for_reminder, zone=scene.agenda.zone)
         corrections.replace_earlier(scene)
         item = scene.agenda.remind(new.message, to_schedule(reading), insist)
@@ -90,8 +90,8 @@ def set_reminder(desk: Desk, new: NewReminder) -> Json:
 
 def add_forgotten_reminders(desk: Desk) -> None:
     """When the turn ends, its one appointment gets the lead times that the person named and the model left out."""
-    results = (call.result or {} for call in desk.dialogue.calls if call.name == "create_appointment")
-    numbers = {result["appointment_id"] for result in results if "error" not in result and result}
+    results = desk.dialogue.results_of("create_appointment")
+    numbers = {result["appointment_id"] for result in results if "appointment_id" in result}
     item = items.by_number(desk.scene.tx, desk.scene.chat, numbers.pop()) if len(numbers) == 1 else None
     if item and not (item.cancelled or item.reminders):
         for minutes in sorted(desk.evidence.reminder_leads):
@@ -103,9 +103,9 @@ def _new_time(
     desk: Desk, title: str, day: str | None, time: str | None, repeat: str | None, zone: str | None
 ) -> Reading:
     grounding.check_request(desk)
-    reading = grounding.checked_time(desk, day, time, repeat, zone)
+    reading = times.checked_time(desk, day, time, repeat, zone)
     grounding.check_title(desk, title)
-    return grounding.completed(desk, reading)
+    return times.completed(desk, reading)
 
 
 def _id_of(desk: Desk, item: Item) -> int:

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from bot.assistant.schemas import Arguments
-from bot.assistant.tools import grounding
+from bot.assistant.tools import grounding, times
 from bot.assistant.tools.booking import in_range
 from bot.assistant.tools.desk import Desk, NotAskedFor, ToolError, numbered
 from bot.assistant.tools.results import describe_firing, stored
@@ -76,7 +76,7 @@ def update_appointment(desk: Desk, change: AppointmentChange) -> Json:
     """Move, rename or relocate an appointment. null keeps a field. Its reminders follow."""
     agenda, item = desk.scene.agenda, grounding.to_change(desk, change.appointment_id)
     place = None if change.location == item.location else grounding.named_place(desk, change.location)
-    agenda.describe(item, change.title, place, change.participants)
+    agenda.describe(item, grounding.named_title(desk, change.title), place, change.participants)
     _move(desk, item, change.date, change.time, change.repeat, change.timezone)
     if (minutes := in_range("duration_minutes", change.duration_minutes)) and not (
         schedule := schedule_of(item)
@@ -97,7 +97,7 @@ def update_reminder(desk: Desk, change: ReminderChange) -> Json:
     agenda, item = desk.scene.agenda, grounding.to_change(desk, change.reminder_id)
     if item.kind == "appointment" and (change.message or change.when or change.repeat):
         raise ToolError("That is an appointment. Use update_appointment, change_series or set_reminder.")
-    agenda.describe(item, change.message)
+    agenda.describe(item, grounding.named_title(desk, change.message))
     _move(desk, item, change.when, None, change.repeat, None)
     if change.insist_minutes is not None:
         agenda.insist(item, in_range("insist_minutes", change.insist_minutes))
@@ -175,14 +175,14 @@ def offer_choice(desk: Desk, choice: Choice) -> Json:
 
 
 def _move(desk: Desk, item: Item, day: str | None, time: str | None, repeat: str | None, zone: str | None) -> None:
-    scene, repeat = desk.scene, grounding.named_repeat(desk, repeat)
+    scene, repeat = desk.scene, times.named_repeat(desk, repeat)
     zone = None if zone == schedule_of(item).zone else zone
     if not (day or time or repeat or zone):
         return
     now_at = overview.nearest(item, scene.agenda.zone, scene.incoming.at).start.astimezone(scene.agenda.zone)
     if not day and (repeat or not time):  # a new rule or zone starts from where the item is
         day = f"{now_at:%F}"
-    reading = grounding.checked_time(desk, day, time, repeat, zone, had=now_at)
+    reading = times.checked_time(desk, day, time, repeat, zone, had=now_at)
     if reading.zone and not reading.has_time and not schedule_of(item).all_day:
         reading = desk.read(day, f"{now_at:%T}", repeat, zone)
     changes.move(scene, item, reading)

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from bot.assistant.tools.evidence import Evidence
 from bot.assistant.transcript import Dialogue
 from bot.chat.features.zones import zone_called
+from bot.chat.messages import short
 from bot.chat.scene import Scene
 from scheduler import phrases
 from scheduler.phrases import Reading
@@ -46,6 +47,10 @@ class Desk:
     @cached_property
     def evidence(self) -> Evidence:
         return Evidence(self.scene, self.dialogue)
+
+    def leave_out(self, invented: str) -> None:
+        note = self.scene.say("ℹ️ You did not name “{words}”, so I left it out.", words=short(invented, 60))
+        self.scene.extras.notes.append(note)
 
     def read(self, day: str | None, time: str | None, repeat: str | None, zone: str | None = None) -> Reading:
         """`repeat` may be an RRULE, which is checked when the schedule is made."""

@@ -23,7 +23,10 @@ _FILLER = re.compile(
     "an?|the|my|your|at|in|on|to|for|of|with|and|appointment|d(er|ie|as|en)|[aiu]m|zu[mr]?|beim?|mit|und|termin"
 )
 _BEFORE = re.compile(r"\b(before\w*|ahead|earlier|prior|in advance|vorher|davor|zuvor|vor|früher|im voraus)\b")
-_REMINDING = re.compile(r"remind|alert|alarm|notif|warn|heads.up|nudge|\bping|erinner|weck|bescheid")
+_REMINDING = re.compile(
+    r"remind|alert|alarm|notif|warn|heads.up|nudge|\bping|\bnag|wake|forget|remember|let me|tell me"
+    r"|erinner|weck|bescheid|verg[ei]ss|denk"
+)
 _REPEATING = re.compile(r"\b(every|each|per|repeat\w*|jede\w*|alle|immer|pro|wiederhol\w*|\w+ly|\w+lich\w*|\w+tags)\b")
 _ALL = re.compile(r"\b(all|everything|both|alles?|beide)\b(?! (day|\d))")
 _CONDITION = re.compile(r"\b(if|unless|provided|permitting|long as|wenn|falls|sofern|solange|bei)\b")
@@ -34,6 +37,12 @@ _WEATHER = re.compile(r"\b(weather|rain\w*|sunny|dry|snow\w*|\w*wetter|reg(en|ne
 class Evidence:
     scene: Scene
     dialogue: Dialogue
+
+    @property
+    def is_all_there_is(self) -> bool:
+        """The bot sees a request in these words, and the model has found nothing else to go on."""
+        found = self.dialogue.results_of("find_items", "find_free_time")
+        return self.dialogue.wants_write and not any(result.get("items") or result.get("free") for result in found)
 
     @cached_property
     def texts(self) -> list[str]:
@@ -62,15 +71,15 @@ class Evidence:
 
     @cached_property
     def leads(self) -> set[int]:
-        """In minutes: the longest duration that stands before each "before"."""
+        """In minutes, from the words before each "before". None at all if they are a list: "10 and 30 minutes"."""
         text, leads = self._text, set()
         for cue in list(_BEFORE.finditer(text))[:10]:
             words = text[: cue.start()].split()[-LEAD_WORDS:]
-            for first in range(len(words)):
-                with suppress(Unreadable):
-                    lead = phrases.read_duration(" ".join(words[first:]), self.scene.say.locale)
-                    leads.add(lead // timedelta(minutes=1))
-                    break
+            lengths = {first: self._minutes(words[first:]) for first in range(len(words))}
+            found = {first: minutes for first, minutes in lengths.items() if minutes is not None}
+            if any(first and words[first - 1] in ("and", "und") for first in found):
+                return set()
+            leads.update(list(found.values())[:1])
         return leads
 
     @property
@@ -115,6 +124,11 @@ class Evidence:
     @property
     def _text(self) -> str:
         return "\n".join(self.texts).lower()
+
+    def _minutes(self, words: list[str]) -> int | None:
+        with suppress(Unreadable):
+            return phrases.read_duration(" ".join(words), self.scene.say.locale) // timedelta(minutes=1)
+        return None
 
     def _times_in(self, text: str) -> list[Reading]:
         return phrases.mentions(text, self.scene.written, self.scene.say.locale)

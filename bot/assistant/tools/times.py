@@ -1,0 +1,133 @@
+"""A model's day, time, repeat and zone, held against the phrases that the person wrote."""
+
+import json
+import re
+from datetime import datetime
+from typing import NoReturn
+
+from bot.assistant.tools import toolbox
+from bot.assistant.tools.desk import Desk, ToolError
+from bot.assistant.tools.evidence import spelt_out
+from bot.assistant.tools.results import stamp
+from bot.chat.features.zones import zone_called
+from scheduler.phrases import Reading, Unreadable
+from scheduler.readings import MINUTE
+
+CREATING = "create_appointment", "set_reminder"
+
+
+def checked_time(
+    desk: Desk, day: str | None, time: str | None, repeat: str | None, zone: str | None, had: datetime | None = None
+) -> Reading:
+    """`had` is where a moved item is now."""
+    scene, evidence, repeat = desk.scene, desk.evidence, named_repeat(desk, repeat)
+    is_quoted = all(evidence.quotes(words) for words in (day, time, repeat) if words)
+    try:
+        reading = desk.read(day, time, repeat, _named_zone(desk, zone))
+    except Unreadable:
+        if evidence.is_all_there_is and evidence.times and not is_quoted:
+            _send_back(desk)
+        raise
+    if is_quoted and reading.has_day and reading.has_time:
+        return reading
+    time_fits = evidence.quotes(time) or _time_fits(desk, reading, had)
+    if not time_fits and evidence.times_now and not any(one.has_time for one in evidence.times_now):
+        desk.dialogue.lacks_time = True
+        raise ToolError("The person named a day but no time. Ask for the time, or leave it out for the whole day.")
+    if evidence.is_all_there_is and not (time_fits and _day_fits(desk, reading, day, had)):
+        return _miscopied(desk, reading, day) or _send_back(desk)
+    if not time_fits and scene.chat.zone:
+        clock = scene.say.clock(reading.start)
+        scene.extras.notes.append(scene.say("ℹ️ You did not name the time {time}; please check it.", time=clock))
+    return reading
+
+
+def completed(desk: Desk, reading: Reading) -> Reading:
+    """The person's phrase for that moment knows what ISO drops: its repeat, its end and its second reading."""
+    same = (one for one in desk.evidence.times_now if one.has_time and one.start == reading.start)
+    says_more = reading.end or reading.zone or reading.relative or not reading.has_time
+    fitting = [one for one in same if {*reading.rules} <= {*one.rules} and not says_more]
+    return min(fitting, key=lambda one: len(one.rules), default=reading)
+
+
+def named_repeat(desk: Desk, repeat: str | None) -> str | None:
+    invented = (
+        repeat
+        and desk.evidence.is_all_there_is
+        and not (desk.evidence.speaks_of_repeating or desk.evidence.quotes(repeat))
+    )
+    return None if invented else repeat
+
+
+def unused_times(desk: Desk) -> list[Reading]:
+    """The moments of this message that no write took, as a start or as a reminder before one."""
+    stored = [result for result in desk.dialogue.results_of(*toolbox.WRITES) if "at" in result]
+    whole = [one for one in desk.evidence.times_now if one.has_day and one.has_time and not one.relative]
+    return [
+        one
+        for one in whole
+        if not any(
+            stamp(desk.scene, option.start + minutes * MINUTE) == result["at"]
+            for result in stored
+            for minutes in (0, *result.get("minutes_before", ()))
+            for option in filter(None, (one, one.other))
+        )
+    ]
+
+
+def point_out_what_is_left(desk: Desk) -> None:
+    """Of a message with several new things, the model may store one and confirm all."""
+    say, calls = desk.scene.say, [call for call in desk.dialogue.calls if "error" not in (call.result or {})]
+    only_new = all(call.name in (*CREATING, *toolbox.LOOKUPS) for call in calls)
+    made = {call.result["at"] for call in calls if call.result and call.name in CREATING}
+    if only_new and 0 < len(made) < sum(one.has_day and one.has_time for one in desk.evidence.times_now):
+        notes = [say("ℹ️ Nothing is saved for {when}.", when=say.moment(one.start)) for one in unused_times(desk)]
+        desk.scene.extras.notes += notes[:3]
+
+
+def _named_zone(desk: Desk, zone: str | None) -> str | None:
+    known = zone and zone_called(zone)
+    if not (zone and known and desk.evidence.is_all_there_is) or known == desk.scene.chat.zone:
+        return zone
+    is_named = desk.evidence.names(zone) or any(reading.zone for reading in desk.evidence.times)
+    return zone if is_named else desk.leave_out(zone)
+
+
+def _miscopied(desk: Desk, reading: Reading, day: str | None) -> Reading | None:
+    """The person's one phrase with that hour, where the model put another word for its day: "Monday" for "morgen"."""
+    if not (day and reading.has_time) or re.search(r"\d", day) or desk.evidence.counts_days_back:
+        return None
+    alike = [one for one in unused_times(desk) if one.start.time() == reading.start.time()]
+    return alike[0] if len(alike) == 1 and bool(alike[0].rules) == bool(reading.rules) else None
+
+
+def _send_back(desk: Desk) -> NoReturn:
+    if named := desk.evidence.times:
+        raise ToolError(f"Wrong day or time. The person named: {spelt_out(named)}. Call it again with that.")
+    desk.dialogue.lacks_time = True
+    raise ToolError("The person named no day and no time. Ask them when, or find_items if it follows from an item.")
+
+
+def _time_fits(desk: Desk, reading: Reading, had: datetime | None) -> bool:
+    named = [moment for one in desk.evidence.readings if one.has_time for moment in (one.start, one.end)]
+    known, clock = [f"{moment:%H:%M}" for moment in (*named, had) if moment], f"{reading.start:%H:%M}"
+    return not reading.has_time or clock in known or _was_offered(desk, clock)
+
+
+def _day_fits(desk: Desk, reading: Reading, words: str | None, had: datetime | None) -> bool:
+    evidence, day = desk.evidence, reading.start.date()
+    if on_that_day := [one for one in evidence.readings if one.has_day and one.start.date() == day]:
+        return reading.has_time or not all(one.has_time for one in on_that_day)  # or else their time was dropped
+    if evidence.quotes(words) and not reading.rules:
+        return True
+    if had:
+        stays = not reading.has_day or day == had.date() or reading.rules
+        return bool(stays) and not any(one.has_day and not one.rules for one in evidence.times_now)
+    return any(not one.has_day and one.start == reading.start for one in evidence.readings)
+
+
+def _was_offered(desk: Desk, clock: str) -> bool:
+    """By a lookup of this turn: as a time that it shows, or within a free span."""
+    results = desk.dialogue.results_of(*toolbox.LOOKUPS)
+    spans = [span for result in results for span in result.get("free", [])]
+    return clock in json.dumps(results) or any(span["from"] <= clock < span["until"] for span in spans)
