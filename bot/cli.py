@@ -90,7 +90,7 @@ def when(
     ] = False,
 ) -> None:
     """Show how a time phrase is read."""
-    from bot.when import json_answer
+    from bot.when_json import json_answer
 
     if json:
         for number, line in enumerate(sys.stdin.buffer, 1):
@@ -99,7 +99,7 @@ def when(
             except ValueError as error:
                 sys.exit(f"Line {number}: {error}")
     elif text:
-        from bot.explain import reading_of
+        from bot.when import reading_of
 
         typer.echo(reading_of(" ".join(text), _with_local_zone(settings.load())))
     else:
@@ -111,9 +111,9 @@ def backup(file: Path) -> None:
     """Write a consistent copy of the database, also while the bot runs."""
     from storage.backup import back_up
 
-    with _database() as database:
+    with _database(must_exist=True) as database:
         back_up(database, file)
-    typer.echo(f"Saved to {file}.")
+    typer.echo(f"Saved {database.file or 'the PostgreSQL database'} to {file}.")
 
 
 @app.command()
@@ -130,11 +130,13 @@ def restore(
 
 
 @contextmanager
-def _database() -> Iterator["Database"]:
-    from storage.database import Database
-    from storage.schema import migrate
+def _database(must_exist: bool = False) -> Iterator["Database"]:
+    from storage.database import Database, UnusableDatabase
+    from storage.schema import is_set_up, migrate
 
     with closing(Database(settings.load().database_url)) as database:
+        if must_exist and not is_set_up(database):
+            raise UnusableDatabase(f"no bot has run on {database.file or 'it'}. Is the running bot's another?")
         migrate(database)
         yield database
 

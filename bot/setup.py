@@ -68,11 +68,14 @@ def _ask_token(old: Answers) -> Answers:
 def _ask_model(old: Answers) -> Answers:
     typer.echo("\nA model understands free wording, forwards and photos. Reminders and commands work without one.")
     typer.echo("  ".join(f"[{number}] {name}" for number, name in enumerate(["none", *PROVIDERS])))
-    while not 0 <= (number := typer.prompt("Provider", 0, type=int)) <= len(PROVIDERS):
+    present = _present_provider(old)
+    while not 0 <= (number := typer.prompt("Provider", present, type=int)) <= len(PROVIDERS):
         typer.echo(f"Choose a number from 0 to {len(PROVIDERS)}.")
     if not number:
         return dict.fromkeys(["OPENAI_API_KEY", "OPENAI_BASE_URL"], "")
     address, model, needs_key = list(PROVIDERS.values())[number - 1]
+    if number == present:
+        address, model = old.get("OPENAI_BASE_URL", ""), old.get("OPENAI_MODEL") or model
     if not needs_key:
         address = typer.prompt("Address", address).strip()
     key = _secret("Key", old.get("OPENAI_API_KEY", "") if address == old.get("OPENAI_BASE_URL", "") else "")
@@ -81,6 +84,13 @@ def _ask_model(old: Answers) -> Answers:
         "OPENAI_API_KEY": key,
         "OPENAI_MODEL": typer.prompt("Model", model).strip(),
     }
+
+
+def _present_provider(old: Answers) -> int:
+    address, known = old.get("OPENAI_BASE_URL", ""), [address for address, _, _ in PROVIDERS.values()]
+    if not (address or old.get("OPENAI_API_KEY")):
+        return 0
+    return known.index(address if address in known else None) + 1
 
 
 def _ask_zone(old: Answers) -> Answers:

@@ -125,7 +125,7 @@ class Terminal:
 
 def _attachment(line: str) -> Attachment | None:
     """A line that is a file's path sends that file, as dragging it into the terminal does."""
-    path = Path(line.strip("'\"")).expanduser() if not line.startswith("~") or line.startswith("~/") else Path()
+    path = Path(os.path.expanduser(line.strip("'\"").replace("\\ ", " ")))  # noqa: PTH111  (Path's raises on "~5pm")
     mime_type = mimetypes.guess_type(path.name)[0] or ""
     kind = KINDS.get(mime_type) or KINDS.get(mime_type.partition("/")[0])
     if not kind or not os.path.isfile(path):  # noqa: PTH113  (Path.is_file raises on a very long line)

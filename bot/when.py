@@ -1,36 +1,32 @@
-"""The line protocol of `terminbot when --json`."""
+"""`terminbot when TEXT`: a phrase's reading, for people."""
 
-import json
-from datetime import UTC, datetime
+import sys
+from itertools import islice
+from zoneinfo import ZoneInfo
 
-from scheduler.phrases import Unreadable, read
+from bot.chat.markup import plain
+from bot.chat.phrasebook import Phrasebook, locale_for
+from bot.chat.views import items, refusals, rules
+from bot.settings import Settings
+from bot.terminal import language
+from scheduler import phrases, readings
+from scheduler.clock import Clock
+from scheduler.phrases import Reading
+from scheduler.recurrence import instances
 
 
-def json_answer(line: str) -> str:
-    """Answers {"text", "now", "locale"} with {"at": a local time, a bare date or null}."""
-    text, now, locale = _question(line)
+def reading_of(text: str, settings: Settings) -> str:
+    zone = ZoneInfo(settings.default_timezone or "UTC")
+    say = Phrasebook(locale_for(language(), zone.key), zone, Clock().now())
     try:
-        reading = read(text, now, locale)
-    except Unreadable:
-        return json.dumps({"at": None})
-    if not reading.has_time:
-        return json.dumps({"at": reading.start.date().isoformat()})
-    local = reading.start.astimezone(now.tzinfo).replace(tzinfo=None)
-    return json.dumps({"at": local.isoformat(timespec="minutes")})
+        reading = phrases.read(text, say.now, say.locale)
+        other = [say.label("It could also mean: {other}", other=_lines(say, reading.other)[0])] if reading.other else []
+        return "\n".join(_lines(say, reading) + other)
+    except refusals.REFUSALS as why:
+        sys.exit(plain(refusals.explain(say, why)))
 
 
-def _question(line: str) -> tuple[str, datetime, str]:
-    try:
-        question = json.loads(line)
-    except json.JSONDecodeError as error:
-        raise ValueError(f"the line is not JSON: {error}") from error
-    if not isinstance(question, dict):
-        raise ValueError("the line is not a JSON object")
-    for key in ("text", "now", "locale"):
-        if not isinstance(question.get(key), str):
-            raise ValueError(f'"{key}" is missing or not a string')
-    try:
-        now = datetime.fromisoformat(question["now"])
-    except ValueError as error:
-        raise ValueError(f'"now" is not an ISO date and time: {question["now"]!r}') from error
-    return question["text"], now if now.tzinfo else now.replace(tzinfo=UTC), question["locale"]
+def _lines(say: Phrasebook, reading: Reading) -> list[str]:
+    schedule = readings.for_appointment(reading, say.zone)
+    dates = [items.when(say, schedule, found.start, found.end) for found in islice(instances(schedule, say.zone), 3)]
+    return [plain(rules.in_words(say, schedule)), *(f"• {date}" for date in dates)] if schedule.repeats else dates

@@ -7,21 +7,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
 from scheduler import arming, limits, texts
 from scheduler.arming import DAY, schedule_of, zone_of
 from scheduler.limits import Refused
-from scheduler.recurrence import instances, own_zone, wall_time
-from scheduler.schedule import Change, Schedule
+from scheduler.recurrence import instances
+from scheduler.schedule import Schedule
 from storage import items, journal, occurrences
 from storage.database import Tx, announce
 from storage.tables import Chat, Item, Json, Occurrence, Reminder, Write
-
-if TYPE_CHECKING:
-    from scheduler.ical import Event
 
 GRACE = timedelta(minutes=1)  # "at 10:00", written at 10:00:20, means now
 ITEM_FIELDS = "title", "schedule", "location", "notes", "participants", "cancelled", "version"
@@ -62,7 +59,7 @@ class Agenda:
         foreign: bool = False,
     ) -> Item:
         item = self._made_already("appointment", title, schedule) or self._new("appointment", title, schedule)
-        with self._writing(item):
+        with self.writing(item):
             item.location, item.participants, item.foreign = (
                 texts.optional(location),
                 texts.names(participants),
@@ -81,9 +78,9 @@ class Agenda:
         if abs(minutes) > limits.MAX_LEAD_MINUTES:
             raise Refused("lead_too_long")
         message = texts.optional(message) if texts.optional(message) != item.title else None
-        with self._writing(item, catch_up=True):
+        with self.writing(item, catch_up=True):
             alike = (r for r in active_reminders(item) if r.minutes_before == minutes and r.message in (None, message))
-            reminder = next(alike, None) or self._add_reminder(item, minutes)
+            reminder = next(alike, None) or self.add_reminder(item, minutes)
             reminder.message, reminder.insist_minutes = message, insist_minutes
         if item.ends_at <= self.author.at - GRACE:
             raise Refused("past", moment=item.starts_at)
@@ -92,13 +89,13 @@ class Agenda:
         chosen = [r for r in active_reminders(item) if minutes in (None, r.minutes_before)]
         if minutes is not None and not chosen:
             raise Refused("no_such_reminder")
-        with self._writing(item):
+        with self.writing(item):
             # A cancelled row is what keeps the default reminder away.
-            for reminder in chosen if item.reminders else [self._add_reminder(item, 0)]:
+            for reminder in chosen if item.reminders else [self.add_reminder(item, 0)]:
                 reminder.cancelled = True
 
     def insist(self, item: Item, minutes: int | None) -> None:
-        with self._writing(item):
+        with self.writing(item):
             for reminder in active_reminders(item):
                 reminder.insist_minutes = minutes
 
@@ -110,7 +107,7 @@ class Agenda:
         participants: Sequence[str] | None = None,
     ) -> None:
         """None leaves a field as it is; an empty location clears it."""
-        with self._writing(item):
+        with self.writing(item):
             item.title = item.title if title is None else texts.required(title)
             item.location = item.location if location is None else texts.optional(location)
             item.participants = item.participants if participants is None else texts.names(participants)
@@ -121,17 +118,18 @@ class Agenda:
 
     def amend(self, item: Item, schedule: Schedule, catch_up: bool = False) -> None:
         """Replace the schedule by one that may have nothing ahead, as when a series ends."""
-        with self._writing(item, catch_up):
+        with self.writing(item, catch_up):
             arming.store_schedule(item, schedule, self.zone)
 
     def cancel(self, item: Item) -> None:
-        with self._writing(item):
+        with self.writing(item):
             item.cancelled = True
 
-    def add_default_reminders(self) -> None:
-        """For appointments that this turn booked and said nothing about reminders for."""
+    def add_default_reminders(self) -> list[Item]:
+        """For appointments that this turn booked without any. Returns those for which it is too late."""
         if self.chat.lead_minutes is None:
-            return
+            return []
+        too_late = []
         writes = journal.of_turn(self.tx, self.chat, self.author.turn_id)
         for item in [write.item for write in writes if write.before is None]:
             if item.reminders or item.cancelled:
@@ -140,26 +138,11 @@ class Agenda:
             minutes = 0 if schedule.all_day else self.chat.lead_minutes
             first = next(instances(schedule, self.zone), None)
             if schedule.repeats or (first and arming.due_for(first, minutes, schedule, self.zone) > self.author.at):
-                with self._writing(item):
-                    self._add_reminder(item, minutes)
-
-    def take_in(self, events: Sequence["Event"], untitled: str) -> None:
-        """Add a calendar's events, or update them by UID. Old alarms never fire."""
-        known = items.by_uid(self.tx, self.chat, {uid for event in events for uid in (event.uid, _base_uid(event))})
-        for event in events:
-            item = known.get(event.uid)
-            if event.replaces and (whole := known.get(event.replaces[0])):
-                self._take_out(whole, event.replaces[1])
-            if (event.cancelled and not item) or _is_own_export(event, known.get(_base_uid(event))):
-                continue
-            item = known[event.uid] = item or self._item("appointment", event.uid)
-            with self._writing(item, since=self.now):
-                item.title = texts.cut(event.title) or untitled
-                item.location, item.notes = texts.cut(event.location), texts.clean(event.notes or "") or None
-                item.participants = texts.names([name[: limits.MAX_TEXT] for name in event.participants])
-                item.cancelled, item.foreign = event.cancelled, True
-                arming.store_schedule(item, event.schedule, self.zone)
-                self._match_alarms(item, event.alarms)
+                with self.writing(item):
+                    self.add_reminder(item, minutes)
+            else:
+                too_late.append(item)
+        return too_late
 
     def undo(self, turn_id: int, most: int) -> None:
         """Take back the turn's last `most` writes."""
@@ -179,7 +162,8 @@ class Agenda:
             for added in item.reminders[len(before["reminders"]) :]:
                 added.cancelled = True
             arming.store_schedule(item, schedule_of(item), self.zone)
-            self._aim(item, was, self.author.at, catch_up=False)
+            # What fell due meanwhile and has not fired comes late; a series just goes on.
+            self._aim(item, was, self.author.at if item.repeats else min(write.at, self.author.at), catch_up=False)
 
     def change_zone(self, name: str) -> list[Item]:
         """Returns the items that follow the chat to its new zone."""
@@ -209,7 +193,7 @@ class Agenda:
                 thread=self.author.thread,
             )
             arming.store_schedule(item, schedule, self.zone)
-            self._add_reminder(item, 0)
+            self.add_reminder(item, 0)
             self._aim(item, None, self.now, catch_up=False)
             self.tx.add(item)
 
@@ -224,6 +208,12 @@ class Agenda:
     def mark_done(self, occurrence: Occurrence) -> None:
         occurrence.state, occurrence.again_at = "done", None
         occurrence.done_at, occurrence.done_by = self.author.at, self.author.person_name
+
+    def reopen(self, occurrence: Occurrence) -> None:
+        occurrence.state, occurrence.again_at, occurrence.done_at, occurrence.done_by = "open", None, None, None
+        if minutes := occurrence.reminder.insist_minutes:
+            occurrence.again_at = self.now + timedelta(minutes=minutes)
+            announce(self.tx, "schedule")
 
     def check_ahead(self, moment: datetime) -> None:
         if moment <= self.author.at - GRACE:
@@ -247,12 +237,12 @@ class Agenda:
         self.check(schedule)
         if items.count_unfinished(self.tx, self.chat, self.now) >= limits.MAX_UPCOMING_ITEMS:
             raise Refused("too_many_items")
-        item = self._item(kind, f"{uuid4()}@terminbot")
+        item = self.blank_item(kind, f"{uuid4()}@terminbot")
         item.title = title
         arming.store_schedule(item, schedule, self.zone)
         return item
 
-    def _item(self, kind: str, uid: str) -> Item:
+    def blank_item(self, kind: str, uid: str) -> Item:
         self.chat.last_number += 1
         author = self.author
         return Item(
@@ -273,29 +263,15 @@ class Agenda:
         made = (write.item for write in journal.of_turn(self.tx, self.chat, self.author.turn_id) if not write.before)
         return next((i for i in made if (i.kind, i.title, schedule_of(i), i.cancelled) == wanted), None)
 
-    def _add_reminder(self, item: Item, minutes: int) -> Reminder:
+    def add_reminder(self, item: Item, minutes: int) -> Reminder:
         if len(active_reminders(item)) >= limits.MAX_REMINDERS:
             raise Refused("too_many_reminders")
         item.reminders.append(Reminder(chat_id=self.chat.id, platform=self.chat.platform, minutes_before=minutes))
         return item.reminders[-1]
 
-    def _take_out(self, item: Item, start: datetime) -> None:
-        """An occurrence that came on its own stands in for the series' one."""
-        schedule = schedule_of(item)
-        skipped = {wall_time(start, own_zone(schedule, self.zone)): Change(skipped=True)}
-        self.amend(item, schedule.model_copy(update={"exceptions": schedule.exceptions | skipped}))
-
-    def _match_alarms(self, item: Item, alarms: Sequence[int]) -> None:
-        """A file without alarms leaves the reminders that were set here."""
-        wanted = sorted({m for m in alarms if abs(m) <= limits.MAX_LEAD_MINUTES})[: limits.MAX_REMINDERS]
-        if wanted:
-            for reminder in active_reminders(item):
-                reminder.cancelled = reminder.minutes_before not in wanted
-        for minutes in sorted(set(wanted) - {reminder.minutes_before for reminder in active_reminders(item)}):
-            self._add_reminder(item, minutes)
-
     @contextmanager
-    def _writing(self, item: Item, catch_up: bool = False, since: datetime | None = None) -> Iterator[None]:
+    def writing(self, item: Item, catch_up: bool = False, since: datetime | None = None) -> Iterator[None]:
+        """Around every change to an item: it is journalled, and the reminders are aimed anew."""
         before = _image(item) if item.version else None
         yield
         if before == _image(item):
@@ -339,15 +315,6 @@ class Agenda:
                     self.author.at if catch_up else None,
                 )
                 announce(self.tx, "schedule")
-
-
-def _base_uid(event: "Event") -> str:
-    return event.replaces[0] if event.replaces else event.uid.partition("/rule-")[0]
-
-
-def _is_own_export(event: "Event", base: Item | None) -> bool:
-    """Calendar files have no form for a stand-alone reminder or a second rule, so those do not come back."""
-    return bool(base and (base.kind == "reminder" or len(schedule_of(base).rules) > 1))
 
 
 def _image(item: Item) -> Json:

@@ -134,9 +134,9 @@ def _advance(reminder: Reminder, chat: Chat, earlier: list[Occurrence], now: dat
         return []
     for overtaken in unsent:
         overtaken.state = "missed"
-    for older in earlier:  # insisting on two doses at once invites taking both
-        if older.state == "open":
-            older.again_at = None
+    for older in earlier:  # insisting on two doses at once invites taking both, as does a snooze to this very time
+        if older.state == "open" or older.again_at == last[1]:
+            older.state, older.again_at = "open", None
     missed = passed - 1 + sum(1 + overtaken.missed for overtaken in unsent)
     starts_at, scheduled_at = last
     return [

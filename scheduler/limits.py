@@ -22,6 +22,8 @@ Reason = Literal[
     "gone",
     "expired",
     "not_a_series",
+    "needs_whole_rule",
+    "all_day_series",
     "no_such_occurrence",
     "no_such_reminder",
     "changed_since",

@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime, time
+from itertools import takewhile
 
 from scheduler import overview, readings, series
 from scheduler.agenda import Agenda
 from scheduler.arming import DAY, TICK, schedule_of
+from scheduler.limits import Refused
 from scheduler.phrases import Reading
-from scheduler.recurrence import Instance
+from scheduler.recurrence import Instance, instances
 from scheduler.schedule import Schedule
+from storage import occurrences
 from storage.tables import Item
 
 
@@ -19,8 +22,10 @@ def mover(agenda: Agenda, item: Item) -> Callable[[Reading], Schedule]:
     current = overview.nearest(item, zone, agenda.author.at).start
 
     def moved(reading: Reading) -> Schedule:
-        if item.kind == "appointment" or (schedule.repeats and not reading.rules):
+        if item.kind == "appointment":
             return readings.moved(schedule, reading, zone, current, keep_day=True)
+        if schedule.repeats and not reading.rules:
+            return _not_again_today(agenda, item, readings.moved(schedule, reading, zone, current, keep_day=True))
         start = readings.target(reading, zone, current, keep_day=current > agenda.author.at)
         return readings.for_reminder(replace(reading, start=start, has_time=True), zone)
 
@@ -35,12 +40,23 @@ def skip(agenda: Agenda, item: Item, which: Reading | None) -> None:
     agenda.amend(item, schedule)
 
 
+def mover_of_one(agenda: Agenda, item: Item, which: Reading | None) -> Callable[[Reading], Schedule]:
+    """Like `mover`, for one occurrence: the given one, or the next."""
+    schedule, zone, instance = schedule_of(item), agenda.zone, _chosen(agenda, item, which)[0]
+
+    def moved(to: Reading) -> Schedule:
+        if schedule.all_day and to.has_time:
+            raise Refused("all_day_series")
+        start = readings.target(to, zone, instance.start)
+        agenda.check_ahead(start + DAY * schedule.all_day)
+        minutes = readings.for_appointment(to, zone).minutes if to.end and to.has_time != schedule.all_day else None
+        return series.moving(schedule, zone, instance, start, minutes)
+
+    return moved
+
+
 def move_one(agenda: Agenda, item: Item, which: Reading | None, to: Reading) -> None:
-    instance = _chosen(agenda, item, which)[0]
-    start = readings.target(to, agenda.zone, instance.start)
-    schedule = schedule_of(item)
-    agenda.check_ahead(start + DAY * schedule.all_day)
-    agenda.amend(item, series.moving(schedule, agenda.zone, instance, start), catch_up=True)
+    agenda.reschedule(item, mover_of_one(agenda, item, which)(to))
 
 
 def pause(agenda: Agenda, item: Item, until: Reading | None) -> None:
@@ -54,6 +70,17 @@ def pause(agenda: Agenda, item: Item, until: Reading | None) -> None:
 def end(agenda: Agenda, item: Item, last: Reading | None) -> None:
     after = agenda.author.at if not last else last.start if last.has_time else last.start + DAY - TICK
     agenda.amend(item, series.ending(schedule_of(item), agenda.zone, after))
+
+
+def _not_again_today(agenda: Agenda, item: Item, schedule: Schedule) -> Schedule:
+    """A daily dose that is done does not come again at its new time."""
+    now = agenda.author.at.astimezone(agenda.zone)
+    midnight = datetime.combine(now, time(), agenda.zone)
+    todays = list(takewhile(lambda found: found.start < midnight + DAY, instances(schedule, agenda.zone, midnight)))
+    fired = occurrences.latest(agenda.tx, agenda.chat, midnight, 1, item.id)
+    is_done = any(firing.done_at and firing.starts_at >= midnight for firing in fired)
+    once_a_day = len(todays) == 1 and not schedule.elapsed
+    return series.skipping(schedule, todays[0]) if is_done and once_a_day and todays[0].start > now else schedule
 
 
 def _chosen(agenda: Agenda, item: Item, which: Reading | None) -> list[Instance]:

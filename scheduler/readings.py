@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 from scheduler import series
 from scheduler.arming import DAY, DAY_ANCHOR
+from scheduler.limits import Refused
 from scheduler.phrases import Reading
 from scheduler.recurrence import own_zone, wall_time
 from scheduler.rules import checked
@@ -56,9 +57,11 @@ def moved(schedule: Schedule, reading: Reading, zone: ZoneInfo, current: datetim
     if reading.rules:
         fresh = schedule.model_copy(update={"start": local, "extra": (), "exceptions": {}})
         return _with_rules(fresh, reading, zone)
+    if reading.has_time and series.names_times(schedule):
+        raise Refused("needs_whole_rule")
     if schedule.repeats and keep_day and not reading.has_day:  # the series keeps its days and its count
         local = datetime.combine(schedule.start, local.time())
-    return series.shifted(schedule, local)
+    return series.shifted(schedule, zone, local)
 
 
 def target(reading: Reading, zone: ZoneInfo, current: datetime, keep_day: bool = True) -> datetime:

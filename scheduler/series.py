@@ -1,16 +1,17 @@
 """Changes to part of a series, each giving the schedule that results."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 from zoneinfo import ZoneInfo
 
 from scheduler import rules
 from scheduler.arming import TICK
 from scheduler.limits import Refused
-from scheduler.recurrence import Instance, instances, own_zone, wall_time
+from scheduler.recurrence import Instance, instances, is_planned, own_zone, wall_time
 from scheduler.schedule import Change, Schedule
 
 MOST_AT_ONCE = 200
+SHORTEST_MONTH = 28
 
 
 def between(schedule: Schedule, zone: ZoneInfo, since: datetime, until: datetime | None) -> list[Instance]:
@@ -27,9 +28,10 @@ def skipping(schedule: Schedule, instance: Instance) -> Schedule:
     return _excepting(schedule, instance, Change(skipped=True))
 
 
-def moving(schedule: Schedule, zone: ZoneInfo, instance: Instance, to: datetime) -> Schedule:
-    start = wall_time(to, own_zone(schedule, zone))
-    return _excepting(schedule, instance, (instance.change or Change()).model_copy(update={"start": start}))
+def moving(schedule: Schedule, zone: ZoneInfo, instance: Instance, to: datetime, minutes: int | None) -> Schedule:
+    was = instance.change or Change()
+    changed = {"start": wall_time(to, own_zone(schedule, zone)), "minutes": minutes or was.minutes}
+    return _excepting(schedule, instance, was.model_copy(update=changed))
 
 
 def pausing(schedule: Schedule, zone: ZoneInfo, until: datetime | None) -> Schedule:
@@ -63,24 +65,38 @@ def ending(schedule: Schedule, zone: ZoneInfo, after: datetime) -> Schedule:
     )
 
 
-def shifted(schedule: Schedule, start: datetime) -> Schedule:
-    """The whole series from a new start. Skipped days stay skipped, and a rule's one weekday goes along."""
+def shifted(schedule: Schedule, zone: ZoneInfo, start: datetime) -> Schedule:
+    """The whole series from a new start. Skipped days stay skipped, and a rule's one day goes along."""
     by = start - datetime.combine(start, schedule.start.time())
-    same_weekday = start.weekday() == schedule.start.weekday()
-    return schedule.model_copy(
+    new_day = start.date() != schedule.start.date()
+    if names_times(schedule):
+        by = timedelta()
+    moved = schedule.model_copy(
         update={
             "start": start,
-            "rules": schedule.rules if same_weekday else tuple(_on_weekday(r, start) for r in schedule.rules),
+            "rules": tuple(_on_day(rule, start) for rule in schedule.rules) if new_day else schedule.rules,
             "extra": tuple(moment + by for moment in schedule.extra),
             "exceptions": {key + by: change for key, change in schedule.exceptions.items()},
         }
     )
+    if new_day and not is_planned(moved, zone, start):
+        raise Refused("needs_whole_rule")
+    return moved
 
 
-def _on_weekday(rule: str, start: datetime) -> str:
+def names_times(schedule: Schedule) -> bool:
+    """Then its times of day stand in its rules, and a new start does not move them."""
+    return any(rules.parts(rule).keys() & {"BYHOUR", "BYMINUTE"} for rule in schedule.rules)
+
+
+def _on_day(rule: str, start: datetime) -> str:
     given = rules.parts(rule)
     if given["FREQ"] == "WEEKLY" and len(given.get("BYDAY", "")) == 2:
-        given["BYDAY"] = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")[start.weekday()]
+        given["BYDAY"] = rules.WEEKDAYS[start.weekday()]
+    elif given.get("BYMONTHDAY", "").lstrip("-").isdecimal() and start.day <= SHORTEST_MONTH:
+        given["BYMONTHDAY"] = str(start.day)
+        if given.get("BYMONTH", "").isdecimal():
+            given["BYMONTH"] = str(start.month)
     return rules.joined(given)
 
 

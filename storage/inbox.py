@@ -67,6 +67,11 @@ def waiting(tx: Tx, chat: Chat) -> list[Turn]:
     return list(tx.scalars(select(Turn).filter_by(chat_id=chat.id, state="waiting").order_by(Turn.id)))
 
 
+def latest(tx: Tx, chat: Chat, after: int, most: int) -> list[Turn]:
+    query = select(Turn).where(Turn.chat_id == chat.id, Turn.id > after)
+    return list(tx.scalars(query.order_by(Turn.id.desc()).limit(most)))
+
+
 def previous_version(tx: Tx, turn: Turn) -> Turn | None:
     """The turn for this turn's message as it was before the edit."""
     same = select(Turn).filter_by(chat_id=turn.chat_id, message_id=turn.message_id).where(Turn.id < turn.id)

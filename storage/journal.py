@@ -19,8 +19,8 @@ def to_undo(tx: Tx, chat: Chat, turn_id: int, most: int) -> list[Write]:
     return list(tx.scalars(_standing(chat).filter_by(turn_id=turn_id).order_by(Write.id.desc()).limit(most)))
 
 
-def last_turn(tx: Tx, chat: Chat) -> int | None:
-    return tx.scalar(_standing(chat).with_only_columns(Write.turn_id).order_by(Write.id.desc()).limit(1))
+def last(tx: Tx, chat: Chat) -> Write | None:
+    return tx.scalar(_standing(chat).order_by(Write.id.desc()).limit(1))
 
 
 def turn_of_message(tx: Tx, chat: Chat, message_id: int, other_than: int) -> int | None:

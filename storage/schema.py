@@ -23,6 +23,11 @@ def revision_of(connection: Connection) -> str | None:
     return MigrationContext.configure(connection).get_current_revision()
 
 
+def is_set_up(database: Database) -> bool:
+    with passing_faults(), database.reading.connect() as connection:
+        return revision_of(connection) is not None
+
+
 def migrate(database: Database) -> None:
     """Safe when several processes start at once: the second waits, and finds nothing to do."""
     try:

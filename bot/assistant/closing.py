@@ -11,7 +11,7 @@ from bot.assistant.tools import booking, times, toolbox
 from bot.assistant.tools.desk import Desk
 from bot.assistant.transcript import Call, Dialogue, Step
 from bot.chat import markup
-from bot.chat.features import changes, requests
+from bot.chat.features import cancelling, requests
 from bot.chat.messages import lines, paragraphs, short
 from bot.chat.scene import Scene
 from bot.chat.views.forecast import CREDIT
@@ -35,7 +35,7 @@ def close(scene: Scene, dialogue: Dialogue, failure: ModelFailure | None) -> Non
     else:
         _answer(scene, dialogue, last.text, wrote)
     if dialogue.to_cancel:
-        changes.cancel_several(scene, items.with_ids(scene.tx, scene.chat, dialogue.to_cancel), always_ask=True)
+        cancelling.cancel_several(scene, items.with_ids(scene.tx, scene.chat, dialogue.to_cancel), always_ask=True)
     _remember(scene, dialogue, failure, wrote)
 
 
@@ -48,7 +48,7 @@ def _answer(scene: Scene, dialogue: Dialogue, text: str, wrote: bool) -> None:
     if any(call.name == "get_weather" and "error" not in (call.result or {}) for call in dialogue.calls):
         parts[-1:] = [lines(*parts[-1:], say("<i>Weather data: {credit}</i>", credit=CREDIT))]
     choices = [
-        [changes.naming(scene, item, "choose")] for item in items.with_ids(scene.tx, scene.chat, dialogue.choices)
+        [cancelling.naming(scene, item, "choose")] for item in items.with_ids(scene.tx, scene.chat, dialogue.choices)
     ]
     if scene.has_card:
         scene.extras.notes += notes

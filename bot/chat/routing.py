@@ -3,21 +3,17 @@
 import inspect
 import re
 from contextlib import suppress
-from datetime import timedelta
 
 from bot.assistant import extraction, loop, voice
-from bot.chat import access
+from bot.chat import access, questions
 from bot.chat.door import MESSAGES_PER_MINUTE
-from bot.chat.features import changes, corrections, imports, requests, welcome, zones
+from bot.chat.features import changes, corrections, imports, replies, requests, welcome, zones
 from bot.chat.messages import short
-from bot.chat.registry import ANSWERS, BUTTONS, COMMANDS, NotAnAnswer, pressed
+from bot.chat.registry import BUTTONS, COMMANDS, NotAnAnswer, pressed
 from bot.chat.scene import Scene
 from bot.chat.turn import Job
 from scheduler import phrases
 from scheduler.limits import Refused
-from storage import drafts
-
-QUESTION_LIFE = timedelta(hours=1)
 
 
 def route(scene: Scene) -> Job | None:
@@ -91,6 +87,7 @@ def _command(scene: Scene, name: str, argument: str) -> Job | None:
         scene.chat.is_group or not access.is_owner(scene.tx, scene.services.settings, scene.incoming.person_id)
     ):
         return scene.reply(say("Only the owner can do that, in a private chat."))
+    questions.close(scene)
     return command.run(scene, argument)
 
 
@@ -98,22 +95,11 @@ def _words(scene: Scene) -> Job | None:
     if not scene.text.strip():
         return welcome.start(scene, "")
     if request := phrases.plain_request(scene.text, scene.written, scene.say.locale):
+        questions.close(scene)
         if request.text and (request.when or request.refusal):
             return requests.take(scene, "reminder", request)
     else:
-        for short_answer in _answer, changes.take_reply:
+        for short_answer in questions.take_answer, replies.take_reply:
             with suppress(NotAnAnswer):
                 return short_answer(scene)
     return loop.begin(scene) if scene.services.models else requests.take_without_model(scene)
-
-
-def _answer(scene: Scene) -> Job | None:
-    draft = drafts.by_id(scene.tx, scene.chat, scene.chat.question_id) if scene.chat.question_id else None
-    if not draft or draft.data["person"] != scene.incoming.person_id:
-        raise NotAnAnswer
-    lasting = draft.kind == "zone" and not scene.chat.zone
-    if not lasting:
-        scene.chat.question_id = None
-    if not lasting and scene.incoming.at - draft.at > QUESTION_LIFE:
-        raise NotAnAnswer
-    return ANSWERS[draft.kind](scene, draft)

@@ -82,6 +82,10 @@ class Scene:
     def replied_to(self) -> Link | None:
         return outbox.link_of(self.tx, self.chat, self.incoming.reply_to) if self.incoming.reply_to else None
 
+    def is_one_of(self, words: str) -> bool:
+        """Whether the whole message is one of these, which have "|" between them."""
+        return self.text.strip(" .!").lower() in words.split("|")
+
     def save(self, **progress: Any) -> None:
         """Kept with the turn, for when it resumes."""
         self.turn.progress = self.turn.progress | progress
@@ -173,6 +177,7 @@ class Scene:
         extras = Extras.model_validate(row.content)
         extras.notes += [note for note in added.notes if note not in extras.notes]
         extras.buttons += [new for new in added.buttons if new.label not in {old.label for old in extras.buttons}]
+        extras.replaced += added.replaced
         extras.closing = added.closing or extras.closing
         if not self.agenda.written and row.content == extras.model_dump():
             return

@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
-from bot.chat.messages import Incoming, button, in_rows
+from bot.chat.messages import Incoming, button, in_rows, short
 from bot.chat.scene import NeedsZone, Scene, Services
 from bot.chat.views import refusals
 from bot.chat.views.items import zone_name
@@ -79,8 +79,10 @@ class Turn:
 def close(scene: Scene, state: str) -> None:
     if scene.turn not in scene.tx:  # erased with its chat
         return
-    if scene.has_card:
-        scene.agenda.add_default_reminders()
+    for item in scene.agenda.add_default_reminders() if scene.has_card else []:
+        scene.extras.notes.append(
+            scene.say("🔕 {title} is so soon that I set no reminder.", title=short(item.title, 60))
+        )
     scene.turn.state = state
     if not (scene.incoming.button or scene.incoming.event):
         counts = usage.of(scene.tx, scene.chat, scene.incoming.person_id, scene.now.date())

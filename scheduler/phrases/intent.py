@@ -1,6 +1,7 @@
 """Tells from a person's words whether they asked for anything to be written down."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from scheduler.phrases.language import Text, languages
@@ -28,15 +29,33 @@ def asks_for_write(text: str) -> bool:
 
 
 def may_be_new_entry(text: str) -> bool:
-    """False for a question, small talk, and an order to change what is there."""
+    """False for a question, small talk, and an order to change or correct what is there."""
     tokens = tokenize(text)
     try:
-        return "?" not in text and not any(
-            any(_questions(text, words)) or words.has("small_talk") or words.end_of("alter", words.past("opener", 0))
-            for words in (Text(tokens, language, "") for language in languages(""))
+        return (
+            "?" not in text
+            and text == without_correcting_words(text)
+            and not any(
+                any(_questions(text, words))
+                or words.has("small_talk")
+                or words.end_of("alter", words.past("opener", 0))
+                for words in (Text(tokens, language, "") for language in languages(""))
+            )
         )
     except TooInvolved:
         return False
+
+
+def without_correcting_words(text: str) -> str:
+    """The "11" of "no, make it 11 instead"."""
+    tokens = tokenize(text)
+    with suppress(TooInvolved):
+        for words in (Text(tokens, language, "") for language in languages("")):
+            first = words.past("correcting", 0)
+            last = next(at for at in range(first, words.size + 1) if words.past("correcting", at) == words.size)
+            if first < last and (first or words.end_of("correcting", words.past("full_stop", last))):
+                return text[words.tokens[first].start : words.tokens[last - 1].end]
+    return text
 
 
 def _questions(text: str, words: Text) -> Iterator[range]:

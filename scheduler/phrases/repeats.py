@@ -194,6 +194,9 @@ def _limited(rules: list[str], meaning: Meaning, start: datetime, today: date) -
         *_, until = islice(occurrences, meaning.times)
     elif meaning.lasting:
         until = start + length(meaning.lasting) + elapsed(meaning.lasting) - _SECOND
+        if not elapsed(meaning.lasting) and "FREQ=MINUTELY" not in rules[0] and "FREQ=HOURLY" not in rules[0]:
+            final = max(rrulestr(rule, dtstart=start).before(until) or start for rule in rules)
+            until = min(until, datetime.combine(final, time(23, 59, 59)))  # "for 5 days" does not touch a sixth
     elif end := meaning.end_day:
         last = last_day(end, today if counts_from_today(end) else start.date())
         until = datetime.combine(last, time(23, 59, 59))

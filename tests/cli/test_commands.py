@@ -153,6 +153,16 @@ async def test_setup_checks_the_answers_and_keeps_the_rest_of_the_file(world, tm
     }
     assert stat.S_IMODE(env.stat().st_mode) == 0o600
 
+    before = dotenv_values(env)
+    world.model.will(CALLS_A_TOOL)
+    await terminbot("setup", settings={"TELEGRAM_API_URL": world.telegram.url}, folder=tmp_path, typed="\n" * 6)
+    assert dotenv_values(env) == before
+
+
+async def test_a_database_that_no_bot_has_used_is_not_backed_up(tmp_path):
+    status, output = await terminbot("backup", "a.db", settings={"DATABASE_URL": "sqlite:///typo.db"}, folder=tmp_path)
+    assert (status, "no bot has run on" in output, (tmp_path / "a.db").exists()) == (1, True, False)
+
 
 async def test_when_shows_a_reading_for_people_and_for_scripts(tmp_path):
     status, shown = await terminbot("when", "every", "Monday", "at", "19:00", settings={}, folder=tmp_path)

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from dateutil.rrule import rrulestr
 
-from bot.when import json_answer
+from bot.when_json import json_answer
 from scheduler.phrases import Unreadable, read, read_duration, read_parts
 
 BERLIN = ZoneInfo("Europe/Berlin")

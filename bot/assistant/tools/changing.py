@@ -12,7 +12,7 @@ from bot.assistant.tools.desk import Desk, NotAskedFor, ToolError, numbered
 from bot.assistant.tools.results import describe_firing, stored
 from bot.assistant.tools.toolbox import write
 from bot.assistant.transcript import Json
-from bot.chat.features import changes, firings, preferences
+from bot.chat.features import cancelling, changes, firings, preferences
 from scheduler import overview, plans
 from scheduler.arming import schedule_of
 from storage import occurrences
@@ -199,7 +199,7 @@ def _cancel(desk: Desk, item: Item) -> Json:
     asked_for = {
         call.arguments for call in desk.dialogue.calls if call.name in CANCELLING and "error" not in (call.result or {})
     }
-    if len(asked_for) > changes.CANCEL_WITHOUT_ASKING:
+    if len(asked_for) > cancelling.CANCEL_WITHOUT_ASKING:
         desk.dialogue.to_cancel.append(item.id)
         return {"status": "Not cancelled yet: the bot asks the person to confirm, with buttons."}
     desk.scene.agenda.cancel(item)

@@ -1,6 +1,7 @@
 """One file per thing that people can do without a model. Importing a file registers its commands."""
 
 from bot.chat.features import (
+    cancelling,
     changes,
     corrections,
     exports,
@@ -17,6 +18,7 @@ from bot.chat.features import (
 )
 
 __all__ = [
+    "cancelling",
     "changes",
     "corrections",
     "exports",

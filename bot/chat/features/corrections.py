@@ -1,6 +1,10 @@
 """Taking a turn back: by Undo, or by editing the message that began it."""
 
+from datetime import timedelta
+
 from bot.chat import memory
+from bot.chat.features import firings
+from bot.chat.messages import button, short
 from bot.chat.phrasebook import later
 from bot.chat.registry import command, pressed
 from bot.chat.scene import Scene
@@ -10,14 +14,31 @@ from scheduler.limits import Refused
 from storage import inbox, journal, outbox
 
 BATCH = 200  # an import is taken back in steps, so that no reminder waits for it
+FRESH, LOOK_BACK = timedelta(days=1), 200
 
 
 @command("undo", later("Take back the last change"))
 def undo_last(scene: Scene, _: str) -> Job | None:
-    turn_id = scene.turn.progress.get("undoing") or journal.last_turn(scene.tx, scene.chat)
-    if not turn_id:
+    if undoing := scene.turn.progress.get("undoing"):
+        return undo(scene, undoing)
+    say, write = scene.say, journal.last(scene.tx, scene.chat)
+    since = inbox.latest(scene.tx, scene.chat, write.turn_id if write else 0, LOOK_BACK)
+    other = next((turn for turn in since if turn.progress.keys() & {"answered", "changed_setting"}), None)
+    if other and (answered := other.progress.get("answered")):
+        for turn in since:
+            if turn.progress.get("answered") == answered:
+                turn.progress = {}
+        return firings.reopen(scene, answered)
+    if not write:
         raise Refused("nothing_to_undo")
-    return undo(scene, turn_id)
+    if other or scene.now - write.at > FRESH:  # then it may not be the change that the person has in mind
+        asking = say(
+            "The last change that I can take back is from {when}: {title}",
+            when=say.moment(write.at),
+            title=short(write.item.title, 100),
+        )
+        return scene.reply(asking, [[button(say.label("↩️ Undo"), "undo", write.turn_id)]])
+    return undo(scene, write.turn_id)
 
 
 @pressed("undo")
@@ -54,9 +75,16 @@ def take_up(scene: Scene) -> bool:
 def replace_earlier(scene: Scene) -> None:
     """Called before something new is made. Until then, what the message first made stays."""
     earlier = scene.turn.progress.get("corrects")
-    if earlier and journal.to_undo(scene.tx, scene.chat, earlier, 1):
+    if not earlier or not (writes := journal.to_undo(scene.tx, scene.chat, earlier, BATCH)):
+        return
+    if made := [write.item for write in writes if not write.before]:
+        for item in [item for item in made if not item.cancelled]:
+            scene.agenda.cancel(item)  # a write of this turn, so that its Undo brings the item back
+            scene.agenda.written.remove(item)
+            scene.extras.replaced.append(item.id)
+    else:
         scene.agenda.undo(earlier, BATCH)
-        _refresh_card(scene, earlier)
+    _refresh_card(scene, earlier)
 
 
 def _many_left(scene: Scene, turn_id: int) -> bool:

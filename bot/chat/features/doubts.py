@@ -5,6 +5,8 @@ from collections.abc import Callable
 from bot.chat.messages import button
 from bot.chat.registry import pressed
 from bot.chat.scene import Scene
+from scheduler.arming import schedule_of
+from scheduler.limits import Refused
 from scheduler.phrases import Reading
 from scheduler.readings import moment_of
 from scheduler.schedule import Schedule
@@ -20,7 +22,8 @@ def offer_other(scene: Scene, item: Item, reading: Reading, to_schedule: Callabl
     if not reading.other or (other := moment_of(reading.other)) <= scene.now:
         return
     scene.tx.flush()
-    data = {"item": item.id, "schedule": to_schedule(reading.other).model_dump_json()}
+    chosen, second = (to_schedule(each).model_dump_json() for each in (reading, reading.other))
+    data = {"item": item.id, "chosen": chosen, "schedule": second}
     if reading.doubt == "after_midnight":
         label = say.label("Today instead")
     else:
@@ -33,5 +36,8 @@ def offer_other(scene: Scene, item: Item, reading: Reading, to_schedule: Callabl
 @pressed("other")
 def take_other(scene: Scene, draft_id: int) -> None:
     draft = scene.draft(draft_id, "other")
-    scene.agenda.reschedule(scene.item(draft.data["item"]), Schedule.model_validate_json(draft.data["schedule"]))
+    item = scene.item(draft.data["item"])
+    if schedule_of(item) != Schedule.model_validate_json(draft.data["chosen"]):
+        raise Refused("gone")
+    scene.agenda.reschedule(item, Schedule.model_validate_json(draft.data["schedule"]))
     scene.tx.delete(draft)

@@ -54,7 +54,7 @@ def snooze_chosen(scene: Scene, occurrence_id: int, how: str, number: int) -> No
 @pressed("snoozes")
 def offer_times(scene: Scene, occurrence_id: int) -> None:
     say, firing = scene.say, firing_of(scene, occurrence_id)
-    scene.ask("snooze", {"occurrence": firing.id})
+    scene.ask("snooze", {"occurrence": firing.id, "item": firing.reminder.item_id})
     text = lines("⏰ " + _title(firing), scene.question(say("When should it come again? Tap a time, or write one.")))
     buttons = [
         *choices.time_buttons(scene, "snooze", firing.id),
@@ -80,6 +80,13 @@ def snooze(scene: Scene, firing: Occurrence, until: datetime) -> None:
     _confirm(scene, firing)
 
 
+def reopen(scene: Scene, occurrence_id: int) -> None:
+    firing = firing_of(scene, occurrence_id)
+    scene.agenda.reopen(firing)
+    text = scene.say("↩️ Open again: {title}", title=_title(firing))
+    scene.show(text, pushes.answers(scene.say, firing), firing.reminder.item, firing.id)
+
+
 def _confirm(scene: Scene, firing: Occurrence) -> None:
     say, item = scene.say, firing.reminder.item
     buttons = []
@@ -97,8 +104,12 @@ def _confirm(scene: Scene, firing: Occurrence) -> None:
         warning = say("⚠️ That is after it starts ({time}).", time=say.near(firing.starts_at)) if starts else None
         text = lines("💤 " + _title(firing), say("Snoozed until {time}", time=until), warning)
         buttons = [[button(say.label("✅ Done"), "done", firing.id)]]
+        if starts and not item.repeats:
+            buttons.append(
+                [button(say.label("🕒 Move the appointment there"), "move-to", item.id, int(again.timestamp()))]
+            )
     scene.show(text, buttons, item, firing.id)
-    scene.save(confirmed=True)
+    scene.save(confirmed=True, answered=firing.id)
     if firing.message_id and firing.message_id != scene.pressed:
         outbox.queue(
             scene.tx,

@@ -9,7 +9,7 @@ from bot.chat.phrasebook import Phrasebook, later
 from bot.chat.registry import pressed
 from bot.chat.scene import NeedsZone, Scene
 from bot.chat.turn import Job, Turn
-from scheduler import exchange, limits
+from scheduler import exchange, importing, limits
 from scheduler.exchange import Parsed
 from scheduler.limits import Refused
 from storage import drafts, items
@@ -128,9 +128,11 @@ def _import_batch(scene: Scene, draft: Draft) -> bool:
     if not (batch := drafts.first(scene.tx, scene.chat, f"events {draft.id}")):
         return False
     progress, events = scene.turn.progress, exchange.events_in(batch.data["events"])
-    scene.agenda.take_in(events, scene.say.label("(no title)"))
-    new = sum(item.version == 1 for item in scene.agenda.written)
-    changed = len(scene.agenda.written) - new
+    importing.take_in(scene.agenda, events, scene.say.label("(no title)"))
+    uids = {event.uid for event in events}
+    written = [item for item in dict.fromkeys(scene.agenda.written) if item.uid in uids]
+    new = sum(item.version == 1 for item in written)
+    changed = len(written) - new
     scene.agenda.written.clear()  # the report stands in for a card
     scene.tx.delete(batch)
     counts = {"batches": 1, "seen": len(events), "new": new, "changed": changed}

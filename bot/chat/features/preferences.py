@@ -193,7 +193,7 @@ def apply(scene: Scene, name: str, value: str) -> None:
             say("✅ {setting}: <b>{value}</b>", setting=say.label(preference.label), value=shown),
             [[button(say.label("‹ Settings"), "settings")]],
         )
-        scene.save(confirmed=True)
+        scene.save(confirmed=True, changed_setting=True)
 
 
 @command("settings", later("Language, briefing, quiet hours and more"))

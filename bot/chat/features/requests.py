@@ -1,5 +1,6 @@
 """Reminders and appointments made without a model. What is missing is asked for, never guessed."""
 
+import re
 from dataclasses import replace
 from datetime import datetime
 
@@ -36,7 +37,7 @@ def book(scene: Scene, argument: str) -> None:
 
 def take(scene: Scene, kind: str, request: Request) -> None:
     say, reading, why = scene.say, request.when, request.refusal
-    texts.optional(request.text)
+    texts.optional(request.text)  # refuses one that is too long before asking anything about it
     if reading and request.text:
         try:
             return _store(scene, kind, request, scene.zoned(reading))
@@ -47,10 +48,7 @@ def take(scene: Scene, kind: str, request: Request) -> None:
             return _ask_when(scene, kind, request, None if only_today else refusals.explain(say, refusal))
     if request.text:
         return _ask_when(scene, kind, request, refusals.explain(say, why) if why else None)
-    scene.ask(
-        "what",
-        {"kind": kind, "words": scene.text, "at": scene.written.isoformat(), "has_time": bool(reading)},
-    )
+    _ask(scene, "what", kind=kind, words=scene.text, at=scene.written.isoformat())
     asking = say("What is the appointment called?") if kind == "appointment" else say("What should I remind you of?")
     return scene.reply(scene.question(asking if reading else lines(asking, say("Say when, too, if you like."))))
 
@@ -95,11 +93,14 @@ def kind_chosen(scene: Scene, draft_id: int, kind: str) -> None:
 
 @answer("what")
 def text_given(scene: Scene, draft: Draft) -> None:
-    if not draft.data["has_time"]:
-        return take(scene, draft.data["kind"], phrases.split_request(scene.text, scene.written, scene.say.locale))
-    words = draft.data["words"]
-    earlier = _as_first_written(scene, draft, words.partition(" ")[2] if words.startswith("/") else words)
-    return take(scene, draft.data["kind"], replace(earlier, text=scene.text.strip()))
+    scene.save(corrects=draft.data["corrects"])
+    kind, words = draft.data["kind"], re.sub(r"^/\w+", "", draft.data["words"])
+    earlier = _as_first_written(scene, draft, words)
+    if not earlier.when:
+        return take(scene, kind, phrases.split_request(scene.text, scene.written, scene.say.locale))
+    if not earlier.when.has_time and (both := _as_first_written(scene, draft, f"{words} {scene.text}")).when:
+        return take(scene, kind, both)  # the answer may bring the hour for that day
+    return take(scene, kind, replace(earlier, text=scene.text.strip()))
 
 
 @answer("when")
@@ -124,13 +125,19 @@ def _as_first_written(scene: Scene, draft: Draft, words: str) -> Request:
 
 
 def _complete(scene: Scene, draft: Draft, reading: Reading) -> None:
+    scene.save(corrects=draft.data["corrects"])
     scene.tx.delete(draft)
     take(scene, draft.data["kind"], Request(text=draft.data["text"], when=reading, insist=draft.data["insist"]))
 
 
+def _ask(scene: Scene, question: str, **data: object) -> Draft:
+    """If an edited message leads to the question, its answer still replaces what the message first made."""
+    return scene.ask(question, data | {"corrects": scene.turn.progress.get("corrects")})
+
+
 def _ask_when(scene: Scene, kind: str, request: Request, why: Markup | None) -> None:
     say, text = scene.say, short(request.text, 200)
-    draft = scene.ask("when", {"kind": kind, "text": request.text, "insist": request.insist})
+    draft = _ask(scene, "when", kind=kind, text=request.text, insist=request.insist)
     asking = (
         say("When is “{text}”?", text=text)
         if kind == "appointment"

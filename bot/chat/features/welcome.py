@@ -55,7 +55,7 @@ def show_help(scene: Scene, _: str) -> None:
         )
         if services.models
         else None,
-        say("Reply to a card or a reminder with a new time to move it."),
+        say("Reply to a card with a new time to move it, or to a reminder to snooze it."),
         say("Send a calendar file (.ics) to import it."),
     )
     scene.reply(paragraphs([tips, lines(*(f"/{name} – {text}" for name, text in menu(say, is_owner).items()))]))

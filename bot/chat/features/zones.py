@@ -57,6 +57,8 @@ def set_zone(scene: Scene, name: str) -> None:
         raise Refused("expired")
     if scene.chat.zone and scene.say.language == "en":  # a trip must not swap day and month
         scene.chat.language = scene.say.locale
+    if scene.chat.zone:
+        scene.save(changed_setting=True)
     had_items = scene.chat.zone not in (None, zone) and items.count_unfinished(scene.tx, scene.chat, scene.now)
     following = [short(item.title, 40) for item in scene.agenda.change_zone(zone) if item.kind == "reminder"]
     scene.chat.question_id = None

@@ -24,12 +24,13 @@ class Extras(BaseModel):
     notes: list[str] = []
     buttons: list[Button] = []
     closing: str | None = None
+    replaced: list[int] = []  # what an edited message had made; its own card says that it is gone
 
 
 def card(tx: Tx, say: Phrasebook, chat: Chat, turn_id: int, extras: Extras) -> Message:
     writes = journal.of_turn(tx, chat, turn_id, MOST_WRITES)
-    before = {write.item: write.before for write in reversed(writes)}
-    touched = list(dict.fromkeys(write.item for write in writes))
+    before = _first_images(writes)
+    touched = [item for item in before if item.id not in extras.replaced] or list(before)
     if all(write.undone for write in writes):
         return Message(taken_back(say, writes))
     if len(touched) <= IN_FULL:
@@ -42,6 +43,8 @@ def card(tx: Tx, say: Phrasebook, chat: Chat, turn_id: int, extras: Extras) -> M
         if touched[0].kind == "appointment":
             actions.append(button(say.label("📎 Calendar"), "export", touched[0].id))
     text = paragraphs([*blocks, lines(*map(Markup, extras.notes)), Markup(extras.closing or "")])
+    if all(item.cancelled and not before[item] for item in touched):  # made here, and cancelled since
+        return Message(paragraphs(blocks))
     return Message(text, [*in_rows(extras.buttons, 2), actions])
 
 
@@ -49,9 +52,17 @@ def taken_back(say: Phrasebook, writes: list[Write]) -> Markup:
     """ "Taken back: Dentist" would sound as if the dentist were gone, also when its cancellation was undone."""
     titles = list(dict.fromkeys(short(write.item.title, 40) for write in writes))
     listed = ", ".join(titles[:MOST_TITLES] + ["…"] * (len(titles) > MOST_TITLES))
-    if all(write.before for write in writes):
+    if any(_first_images(writes).values()):
         return say("↩️ As before: {titles}", titles=listed)
     return say("↩️ Taken back: {titles}", titles=listed)
+
+
+def _first_images(writes: list[Write]) -> dict[Item, Json | None]:
+    """Each item as it was before the turn; None if the turn made it."""
+    images: dict[Item, Json | None] = {}
+    for write in writes:
+        images.setdefault(write.item, write.before)
+    return images
 
 
 def _brief(say: Phrasebook, item: Item) -> Markup:

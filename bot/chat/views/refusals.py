@@ -29,6 +29,10 @@ def explain(say: Phrasebook, why: Refused | Unreadable | BadRule) -> Markup:
         "gone": say("That was cancelled or changed, or is no longer here. /list shows what is on."),
         "expired": say("That was already answered, or is too old."),
         "not_a_series": say("That one does not repeat."),
+        "needs_whole_rule": say(
+            "That does not fit how the series repeats. Write the whole repeat, such as “every day at 9 and 21”."
+        ),
+        "all_day_series": say("In an all-day series, a single date can move to another day, but not to an hour."),
         "no_such_occurrence": say("The series has no date then."),
         "no_such_reminder": say("The appointment has no such reminder."),
         "changed_since": say("I can't take that back: {title} has been changed since.", title=details.get("title")),

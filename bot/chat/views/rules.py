@@ -6,10 +6,9 @@ from datetime import datetime, time
 from markupsafe import Markup
 
 from bot.chat.phrasebook import Phrasebook
-from scheduler.rules import parts
+from scheduler.rules import WEEKDAYS, parts
 from scheduler.schedule import Schedule
 
-WEEKDAYS = "MO", "TU", "WE", "TH", "FR", "SA", "SU"
 WORDED = {
     "FREQ",
     "INTERVAL",
