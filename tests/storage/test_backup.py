@@ -121,7 +121,7 @@ async def test_the_commands_work_beside_a_running_bot(world, me, tmp_path):
         return await terminbot(*arguments, settings=world.settings, folder=tmp_path)
 
     await me.says("/remind at 9:00 Tablets")
-    assert await run("backup", "saved.db") == (0, "Saved to saved.db.\n")
+    assert await run("backup", "saved.db") == (0, f"Saved {tmp_path}/bot.db to saved.db.\n")
     await me.says("/cancel 1")
     assert await run("restore", "saved.db", "--overwrite") == (0, "Restored from saved.db.\n")
     assert "⏰ Tablets" in await world.at("2027-03-02 09:00")
