@@ -9,12 +9,12 @@ from typing import Any
 
 from markupsafe import escape
 from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, error
-from telegram.request import HTTPXRequest
 from telegram.warnings import PTBUserWarning
 
 from bot.chat import markup
 from bot.chat.messages import Attachment, DownloadFailed, Message
 from bot.settings import Settings, SettingsError
+from bot.telegram.transport import Transport
 from scheduler.delivery import ChatGone, ChatMoved, Destination, TryLater, Undeliverable
 from scheduler.pacing import Limits
 
@@ -37,31 +37,17 @@ def seconds_to_wait(flood: error.RetryAfter) -> float:
     return wait.total_seconds() if isinstance(wait := flood.retry_after, timedelta) else wait
 
 
-class _BotApiOnly(HTTPXRequest):
-    """A proxy's error page is an outage. By its status alone it would pass for a blocked bot or a wrong token."""
-
-    async def do_request(self, url: str, method: str, *more: Any, **named: Any) -> tuple[int, bytes]:
-        status, body = await super().do_request(url, method, *more, **named)
-        if method == "POST" and b'"ok"' not in body:
-            raise error.NetworkError(f"an answer with status {status} that is not Telegram's")
-        return status, body
-
-
 class Telegram:
     name = "telegram"
 
     def __init__(self, settings: Settings) -> None:
         root = settings.telegram_api_url.rstrip("/")
-        self._requests = (
-            _BotApiOnly(read_timeout=READ_SECONDS, media_write_timeout=120, pool_timeout=10),
-            _BotApiOnly(),
-        )
-        self.bot = Bot(settings.telegram_bot_token or "", f"{root}/bot", f"{root}/file/bot", *self._requests)
+        self._transport = transport = Transport(READ_SECONDS)
+        self.bot = Bot(settings.telegram_bot_token or "", f"{root}/bot", f"{root}/file/bot", transport, transport)
         self.limits = Limits(settings.telegram_messages_per_second, PRIVATE, GROUP)
 
     async def close(self) -> None:
-        for request in self._requests:
-            await request.shutdown()
+        await self._transport.shutdown()
 
     async def send(self, to: Destination, message: Message) -> int:
         try:
@@ -75,7 +61,7 @@ class Telegram:
         except error.BadRequest as refusal:  # before NetworkError, of which it is one
             reason = refusal.message
         except error.TelegramError as fault:
-            log.warning("Telegram did not take a message: %s", type(fault).__name__)
+            log.warning("Telegram did not take a message: %s", type(fault.__cause__ or fault).__name__)
             raise TryLater from None
         return await self._mend(to, message, reason)
 
