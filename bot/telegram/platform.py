@@ -61,7 +61,7 @@ class Telegram:
         except error.BadRequest as refusal:  # before NetworkError, of which it is one
             reason = refusal.message
         except error.TelegramError as fault:
-            log.warning("Telegram did not take a message: %s", type(fault.__cause__ or fault).__name__)
+            log.warning("Telegram did not take a message: %r", fault)
             raise TryLater from None
         return await self._mend(to, message, reason)
 
