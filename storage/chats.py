@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import bindparam, delete, func, select, update
 from sqlalchemy.exc import IntegrityError
 
 from storage import items
 from storage.database import Tx, announce
 from storage.tables import Chat, Draft, Item, Link, Occurrence, Outgoing, Turn, Write
+
+_LOCK_ALL = select(Chat).where(Chat.id.in_(bindparam("ids"))).order_by(Chat.id).with_for_update()
 
 
 def find(tx: Tx, platform: str, address: int) -> Chat | None:
@@ -21,8 +23,7 @@ def lock(tx: Tx, chat_id: int) -> Chat | None:
 
 def lock_all(tx: Tx, ids: Iterable[int]) -> dict[int, Chat]:
     """In the order of their ids, which rules out a deadlock."""
-    query = select(Chat).where(Chat.id.in_(list(ids))).order_by(Chat.id).with_for_update()
-    return {chat.id: chat for chat in tx.scalars(query)}
+    return {chat.id: chat for chat in tx.scalars(_LOCK_ALL, {"ids": list(ids)})}
 
 
 def add(tx: Tx, chat: Chat) -> Chat:

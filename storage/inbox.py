@@ -29,6 +29,9 @@ _CLAIMABLE = (
     .limit(bindparam("most"))
     .with_for_update(skip_locked=True)
 )
+_ONE = Turn.id == bindparam("turn")
+_LOCK_ITS_CHAT = select(Chat).where(Chat.id == select(Turn.chat_id).where(_ONE).scalar_subquery()).with_for_update()
+_LOCK_TURN = select(Turn).where(_ONE).with_for_update()
 
 
 def add(tx: Tx, turn: Turn) -> None:
@@ -57,9 +60,7 @@ def claim(tx: Tx, platform: str, worker: int, running: Collection[int], most: in
 
 def held(tx: Tx, turn_id: int, worker: int) -> tuple[Chat, Turn] | None:
     """The turn with its locked chat, unless it is over or another worker has taken it."""
-    chat_id = select(Turn.chat_id).filter_by(id=turn_id).scalar_subquery()
-    chat = tx.scalar(select(Chat).where(Chat.id == chat_id).with_for_update())
-    turn = tx.get(Turn, turn_id, with_for_update=True)
+    chat, turn = tx.scalar(_LOCK_ITS_CHAT, {"turn": turn_id}), tx.scalar(_LOCK_TURN, {"turn": turn_id})
     return (chat, turn) if chat and turn and turn.state == "waiting" and turn.worker == worker else None
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import Select, select, union
+from sqlalchemy import Select, bindparam, select, union
 from sqlalchemy.orm import aliased, joinedload
 
 from storage.database import Tx
@@ -12,6 +12,7 @@ from storage.tables import Chat, Item, Occurrence, Reminder
 _WHOLE = select(Occurrence).options(
     joinedload(Occurrence.reminder, innerjoin=True).joinedload(Reminder.item, innerjoin=True)
 )
+_WITH_IDS = _WHOLE.where(Occurrence.id.in_(bindparam("ids")))  # built once: the sender asks at every step
 
 
 def _of(chat: Chat) -> Select[Occurrence]:
@@ -23,7 +24,7 @@ def by_id(tx: Tx, chat: Chat, occurrence_id: int) -> Occurrence | None:
 
 
 def with_ids(tx: Tx, ids: Collection[int]) -> dict[int, Occurrence]:
-    return {row.id: row for row in tx.scalars(_WHOLE.where(Occurrence.id.in_(ids)))} if ids else {}
+    return {row.id: row for row in tx.scalars(_WITH_IDS, {"ids": list(ids)})} if ids else {}
 
 
 def recent(tx: Tx, reminder_ids: Collection[int], since: datetime) -> list[Occurrence]:

@@ -20,6 +20,9 @@ _READY_CHATS = (
     .order_by(Outgoing.rank, Outgoing.id)
     .limit(bindparam("most"))
 )
+# The state is filtered so that SQLite cannot prefer its index to the chats'.
+_WAITING = select(Outgoing).where(Outgoing.chat_id.in_(bindparam("chats")), Outgoing.state.in_(["waiting", "paused"]))
+_WITH_IDS = select(Outgoing).where(Outgoing.id.in_(bindparam("ids")))
 _UPSERT_LINK = text(
     "INSERT INTO links (chat_id, message_id, item_id, occurrence_id) "
     "VALUES (:chat_id, :message_id, :item_id, :occurrence_id) ON CONFLICT (chat_id, message_id) "
@@ -53,16 +56,14 @@ def ready_chats(tx: Tx, platform: str, busy: Collection[int], most: int) -> list
 
 def waiting_in(tx: Tx, chat_ids: Collection[int]) -> dict[int, list[Outgoing]]:
     rows = defaultdict(list)
-    # The state is filtered so that SQLite cannot prefer its index to the chats'.
-    query = select(Outgoing).where(Outgoing.chat_id.in_(chat_ids), Outgoing.state.in_(["waiting", "paused"]))
-    for row in sorted(tx.scalars(query), key=lambda row: row.id):
+    for row in sorted(tx.scalars(_WAITING, {"chats": list(chat_ids)}), key=lambda row: row.id):
         rows[row.chat_id].append(row)
     return rows
 
 
 def unsettled(tx: Tx, ids: Collection[int]) -> dict[int, Outgoing]:
     """Leaves out what is marked already, as after a commit whose answer was not heard."""
-    rows = tx.scalars(select(Outgoing).where(Outgoing.id.in_(ids)))
+    rows = tx.scalars(_WITH_IDS, {"ids": list(ids)})
     return {row.id: row for row in rows if row.state in ("waiting", "paused")}
 
 

@@ -2,30 +2,17 @@
 
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, exc, func, select
+from sqlalchemy import Connection, exc, func, inspect, select, text
 
 from storage.database import Database, UnusableDatabase, passing_faults
 
+MIGRATIONS = Path(__file__).with_name("migrations")
 MIGRATION_LOCK = 0x7465726D
-
-
-def alembic_config(connection: Connection) -> Config:
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-    return config
-
-
-def revision_of(connection: Connection) -> str | None:
-    return MigrationContext.configure(connection).get_current_revision()
 
 
 def is_set_up(database: Database) -> bool:
     with passing_faults(), database.reading.connect() as connection:
-        return revision_of(connection) is not None
+        return _revision(connection) is not None
 
 
 def migrate(database: Database) -> None:
@@ -39,13 +26,27 @@ def migrate(database: Database) -> None:
                 if not database.file:
                     connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
                 if not _is_current(connection):
-                    command.upgrade(alembic_config(connection), "head")
+                    _upgrade(connection)
     except exc.DatabaseError as error:
         raise UnusableDatabase(str(error.orig)) from None
 
 
+def _revision(connection: Connection) -> str | None:
+    has_one = inspect(connection).has_table("alembic_version")
+    return connection.scalar(text("SELECT version_num FROM alembic_version")) if has_one else None
+
+
 def _is_current(connection: Connection) -> bool:
-    scripts, revision = ScriptDirectory.from_config(alembic_config(connection)), revision_of(connection)
-    if revision and revision not in {script.revision for script in scripts.walk_revisions()}:
+    """Revisions are numbered, and each one's file begins with its number."""
+    known = sorted(file.name.partition("_")[0] for file in MIGRATIONS.glob("versions/*.py"))
+    if (revision := _revision(connection)) and revision not in known:
         raise UnusableDatabase("it was written by a newer release; upgrade Terminbot")
-    return revision == scripts.get_current_head()
+    return revision == known[-1]
+
+
+def _upgrade(connection: Connection) -> None:
+    from alembic import command, config  # 11 MB that most starts do not need
+
+    settings = config.Config(attributes={"connection": connection})
+    settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(settings, "head")
