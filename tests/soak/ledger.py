@@ -81,6 +81,7 @@ def judge(wishes, everything_shown, stored_titles):
 def _findings(wish, story, excuses):
     """A chat's messages keep their order, so a confirmation parts what came for the old time from the new."""
     due, confirmed, previous, has_arrived = wish.due, set(), {}, False
+    cards = [shown for kind, shown in story if kind != "reminded" and not shown.is_edit]
     for kind, shown in story:
         if kind == "reminded":
             if "cancelled" in confirmed or shown.at < due or shown.chat != wish.chat:
@@ -96,7 +97,12 @@ def _findings(wish, story, excuses):
                 has_arrived = bool(came and came.at >= due)
         if not shown.is_edit:
             if kind in previous:
-                yield excuses.for_repeat(previous[kind], shown)
+                first, again = previous[kind], shown
+                excuse = excuses.for_repeat(first, again)
+                # A card is worded when it is sent, so the repeat of an earlier one may tell of the cancellation.
+                if excuse in BROKEN and kind == "cancelled" and (position := cards.index(first)):
+                    excuse = excuses.for_repeat(cards[position - 1], first)
+                yield excuse
             previous[kind] = shown
     if not confirmed:
         yield "unanswered"

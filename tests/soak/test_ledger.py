@@ -34,6 +34,9 @@ CARD, PUSH = shown("✅ Reminder set:"), shown("⏰")
         ([CARD, PUSH, shown("⏰")], 1, ["repeated, unexplained"]),
         ([CARD, shown("⏰", response_lost=True), PUSH], 1, []),
         ([CARD, PUSH, shown("⏰", life=2)], 1, []),
+        ([CARD, shown("🗑 Cancelled:"), shown("🗑 Cancelled:")], 1, ["repeated, unexplained"]),
+        ([CARD, *(shown("🗑 Cancelled:", life=2) for _ in range(2))], 1, []),
+        ([CARD, *(shown("🗑 Cancelled:", life=2) for _ in range(3))], 1, ["repeated, unexplained"]),
         ([CARD, PUSH, shown("⏰", database_restarts=1)], 1, []),
         (
             [CARD, PUSH, shown("Something that was sent only after it:"), shown("⏰", life=2)],
