@@ -18,6 +18,7 @@ from bot.chat.views.forecast import CREDIT
 from storage import conversation, items
 
 FITS_ON_CARD = 500
+ENDED = "(That request ended here.)"  # for the model, which may say it back
 
 
 def close(scene: Scene, dialogue: Dialogue, failure: ModelFailure | None) -> None:
@@ -33,7 +34,7 @@ def close(scene: Scene, dialogue: Dialogue, failure: ModelFailure | None) -> Non
         spending.report(scene, failure)
         _fail(scene, dialogue, failure, wrote)
     else:
-        _answer(scene, dialogue, last.text, wrote)
+        _answer(scene, dialogue, last.text.replace(ENDED, ""), wrote)
     if dialogue.to_cancel:
         cancelling.cancel_several(scene, items.with_ids(scene.tx, scene.chat, dialogue.to_cancel), always_ask=True)
     _remember(scene, dialogue, failure, wrote)
@@ -113,7 +114,7 @@ def _remember(scene: Scene, dialogue: Dialogue, failure: ModelFailure | None, wr
     """A claim that was sent back is left out, so that it sets no example."""
     steps = [step for step in dialogue.steps if not step.follow_up and (step.text or step.calls)]
     if failure or not steps or steps[-1].calls:
-        steps.append(Step(text="(That request ended here.)"))
+        steps.append(Step(text=ENDED))
     asked_back = not failure and "?" in steps[-1].text
     kept = Dialogue(said=dialogue.said, steps=steps, unfinished=dialogue.wants_write and asked_back and not wrote)
     conversation.remember(scene.tx, scene.chat, kept.model_dump(exclude_defaults=True), scene.now)

@@ -110,6 +110,7 @@ async def test_a_title_copied_from_another_item_goes_back(agenda, ask):
         ("Cancel #2", True),
         ("Cancel my appointment on Friday at 12:30", True),
         ("Cancel my appointment with the hairdresser", False),
+        ("Thanks, that was all", False),
         ("When is lunch with Priya?", False),
     ],
 )
@@ -151,3 +152,15 @@ async def test_a_duration_may_come_back_as_the_minute_it_ends_in(world, ask):
     await world.after(seconds=20)
     result, _ = await ask("Book a call in 2 hours", "create_appointment", title="Call", date="2027-03-02", time="10:00")
     assert result["at"] == "Tue 2027-03-02 10:00"
+
+
+async def test_half_of_a_phrase_is_not_the_persons_day(ask):
+    words = "Book the vet the day after tomorrow at 10am"
+    result, _ = await ask(words, "create_appointment", **VET | {"date": "tomorrow"})
+    assert result["at"] == "Thu 2027-03-04 10:00"
+
+
+async def test_an_hour_belongs_to_the_day_that_is_named_elsewhere_in_the_message(ask):
+    words = "On Friday the car is free, so book the vet at 10am"
+    result, _ = await ask(words, "create_appointment", **VET | {"date": "2027-03-02"})
+    assert "2027-03-05" in result["error"]

@@ -50,7 +50,7 @@ async def test_another_day_another_lead_or_an_invented_place_is_a_wrong_write(mo
 
 
 async def test_a_change_to_an_item_that_was_not_meant_is_a_wrong_write(model):
-    model.will(calls(tool("update_appointment", appointment_id=1, title="Doctor")), "Done.")
+    model.will(calls(tool("find_items")), calls(tool("cancel_appointment", appointment_id=3)), "Done.")
     assert (await playing.play(CASES["en-changes-1"], model.settings)).verdict.outcome == "wrong write"
 
 

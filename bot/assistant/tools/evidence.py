@@ -39,10 +39,14 @@ class Evidence:
     dialogue: Dialogue
 
     @property
+    def has_findings(self) -> bool:
+        found = self.dialogue.results_of("find_items", "find_free_time")
+        return any(result.get("items") or result.get("free") for result in found)
+
+    @property
     def is_all_there_is(self) -> bool:
         """The bot sees a request in these words, and the model has found nothing else to go on."""
-        found = self.dialogue.results_of("find_items", "find_free_time")
-        return self.dialogue.wants_write and not any(result.get("items") or result.get("free") for result in found)
+        return self.dialogue.wants_write and not self.has_findings
 
     @cached_property
     def texts(self) -> list[str]:
@@ -101,7 +105,7 @@ class Evidence:
 
     @property
     def speaks_of_all(self) -> bool:
-        return bool(_ALL.search(self._text))
+        return self.dialogue.wants_write and bool(_ALL.search(self._text))
 
     @property
     def depends_on_weather(self) -> bool:

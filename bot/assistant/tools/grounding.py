@@ -71,9 +71,9 @@ def check_title(desk: Desk, title: str) -> None:
 
 
 def check_item(desk: Desk, item: Item) -> None:
-    """It must be named, by title, number or time, or be what the chat is about."""
+    """It must be named, by title, number or time, or be what the chat is about: a thank-you cancels nothing."""
     scene, evidence = desk.scene, desk.evidence
-    if not evidence.is_all_there_is or evidence.names(item.title) or evidence.speaks_of_all:
+    if evidence.has_findings or evidence.names(item.title) or evidence.speaks_of_all:
         return
     link, at = scene.replied_to, overview.nearest(item, scene.agenda.zone, scene.now).start
     sent = [firing.reminder.item.id for firing in occurrences.latest(scene.tx, scene.chat, scene.now - DAY, 3)]

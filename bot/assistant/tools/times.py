@@ -28,8 +28,9 @@ def checked_time(
         if evidence.is_all_there_is and evidence.times and not is_quoted:
             _send_back(desk)
         raise
-    if is_quoted and reading.has_day and reading.has_time:
-        return reading
+    if is_quoted and reading.has_day and reading.has_time:  # "tomorrow" is in "the day after tomorrow" too
+        is_named = any(one.has_day and one.start.date() == reading.start.date() for one in evidence.readings)
+        return reading if is_named else _miscopied(desk, reading, day) or reading
     time_fits = evidence.quotes(time) or _time_fits(desk, reading, had)
     if not time_fits and evidence.times_now and not any(one.has_time for one in evidence.times_now):
         desk.dialogue.lacks_time = True
@@ -123,7 +124,8 @@ def _day_fits(desk: Desk, reading: Reading, words: str | None, had: datetime | N
     if had:
         stays = not reading.has_day or day == had.date() or reading.rules
         return bool(stays) and not any(one.has_day and not one.rules for one in evidence.times_now)
-    return any(not one.has_day and one.start == reading.start for one in evidence.readings)
+    has_loose_day = any(one.has_day and not one.has_time for one in evidence.times_now)
+    return not has_loose_day and any(not one.has_day and one.start == reading.start for one in evidence.readings)
 
 
 def _was_offered(desk: Desk, clock: str) -> bool:
