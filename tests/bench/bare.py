@@ -6,8 +6,6 @@ import time
 
 from telegram import Bot
 
-from scheduler.delivery import IN_FLIGHT
-
 
 async def main():
     chats, due = iter(range(1, int(os.environ["MESSAGES"]) + 1)), int(os.environ["DUE"])
@@ -19,7 +17,7 @@ async def main():
     async with Bot(os.environ["TELEGRAM_BOT_TOKEN"], f"{os.environ['TELEGRAM_API_URL']}/bot") as bot:
         await bot.get_updates()
         await asyncio.sleep(due - time.time())
-        await asyncio.gather(*(keep_sending() for _ in range(IN_FLIGHT)))
+        await asyncio.gather(*(keep_sending() for _ in range(int(os.environ["IN_FLIGHT"]))))
 
 
 if __name__ == "__main__":

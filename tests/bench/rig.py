@@ -9,6 +9,7 @@ from itertools import count
 
 import psutil
 
+from scheduler.delivery import IN_FLIGHT
 from tests.support.model import Model, calls, tool
 from tests.support.process import launch
 from tests.support.telegram import Telegram
@@ -64,6 +65,7 @@ async def running(program, database, per_second=30, latency=0, **more):
             "ALLOWED_USERS": "1,*",
             "DATABASE_URL": f"sqlite:///{database}",
             "TELEGRAM_MESSAGES_PER_SECOND": per_second,
+            "IN_FLIGHT": IN_FLIGHT,  # for the yardsticks
             "LOG_LEVEL": "WARNING",
         }
         began = time.time()

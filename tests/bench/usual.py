@@ -1,5 +1,6 @@
 """The yardstick that most bots are: the library's own polling and rate limiter, and one stored job per reminder."""
 
+import asyncio
 import json
 import os
 from datetime import UTC, datetime, timedelta
@@ -12,6 +13,7 @@ from telegram.ext import AIORateLimiter, Application, MessageHandler, filters
 TOOLS = [{"type": "function", "function": {"name": "create_appointment", "parameters": {"type": "object"}}}]
 
 model = AsyncOpenAI()
+in_flight = asyncio.Semaphore(int(os.environ["IN_FLIGHT"]))  # thousands at once bring httpx's pool to a standstill
 scheduler = AsyncIOScheduler(
     jobstores={"default": SQLAlchemyJobStore(os.environ["DATABASE_URL"])},
     job_defaults={"misfire_grace_time": None},  # the default drops what is a second late
@@ -35,7 +37,8 @@ application = (
 
 
 async def push(chat, text):
-    await application.bot.send_message(chat, text)
+    async with in_flight:
+        await application.bot.send_message(chat, text)
 
 
 def remind(chat, text):
