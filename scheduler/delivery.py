@@ -154,13 +154,15 @@ class Delivery(Generic[Message]):
         ready = outbox.ready_chats(tx, self._courier.platform, busy, room) if room else []
         if not ready:
             return [], False
-        locked = chats.lock_all(tx, ready)
+        locked = chats.lock_all(tx, ready, wait=not landed)
         waiting = outbox.waiting_in(tx, list(locked))
         firings = occurrences.with_ids(
             tx, [row.occurrence_id for queue in waiting.values() for row in queue if row.occurrence_id]
         )
         taken = [self._take(tx, locked[id], waiting[id], firings, now) for id in dict.fromkeys(ready) if id in locked]
-        return [parcel for parcel in taken if parcel], len(ready) == room or None in taken
+        return [parcel for parcel in taken if parcel], len(ready) == room or None in taken or len(locked) < len(
+            {*ready}
+        )
 
     def _take(
         self, tx: Tx, chat: Chat, waiting: list[Outgoing], firings: dict[int, Occurrence], now: datetime

@@ -10,6 +10,7 @@ from storage.database import Tx, announce
 from storage.tables import Chat, Draft, Item, Link, Occurrence, Outgoing, Turn, Write
 
 _LOCK_ALL = select(Chat).where(Chat.id.in_(bindparam("ids"))).order_by(Chat.id).with_for_update()
+_LOCK_FREE = _LOCK_ALL.with_for_update(skip_locked=True)
 
 
 def find(tx: Tx, platform: str, address: int) -> Chat | None:
@@ -21,9 +22,9 @@ def lock(tx: Tx, chat_id: int) -> Chat | None:
     return tx.get(Chat, chat_id, with_for_update=True)
 
 
-def lock_all(tx: Tx, ids: Iterable[int]) -> dict[int, Chat]:
-    """In the order of their ids, which rules out a deadlock."""
-    return {chat.id: chat for chat in tx.scalars(_LOCK_ALL, {"ids": list(ids)})}
+def lock_all(tx: Tx, ids: Iterable[int], wait: bool = True) -> dict[int, Chat]:
+    """In the order of their ids, which rules out a deadlock. Whoever holds a chat already must not wait for more."""
+    return {chat.id: chat for chat in tx.scalars(_LOCK_ALL if wait else _LOCK_FREE, {"ids": list(ids)})}
 
 
 def add(tx: Tx, chat: Chat) -> Chat:
