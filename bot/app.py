@@ -5,7 +5,6 @@ import gc
 import logging
 import os
 import signal
-import sys
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -140,7 +139,7 @@ async def run_telegram(settings: Settings, clock: Clock | None = None) -> None:
 
 def _keep_pauses_short() -> None:
     gc.freeze()  # a full collection would walk every imported module, and hold a reminder up for 100 ms
-    sys.setswitchinterval(0.001)  # after each statement, the database's thread waits this long for its turn
+    gc.set_threshold(20_000)  # a transaction's rows then die before the collector looks at them
 
 
 async def run_terminal(settings: Settings) -> None:

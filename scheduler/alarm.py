@@ -15,7 +15,7 @@ from storage.tables import Chat, Occurrence, Reminder
 
 log = logging.getLogger(__name__)
 
-BATCH = 100  # small enough for the sender to start while a burst is still being fired
+BATCH = 200  # small enough for the sender to start while a burst is still being fired
 # APScheduler's timer stands still in a laptop's sleep and stretches when the clock is set back.
 SWEEP_SECONDS = 5
 TRIES = 3
