@@ -4,7 +4,7 @@
 is the aware moment at which the words were written, and `locale` is "de", "en-US" or "en-GB".
 """
 
-from scheduler.phrases.intent import asks_for_write, may_be_new_entry, without_correcting_words
+from scheduler.phrases.intent import asks_for_write, is_small_talk, may_be_new_entry, without_correcting_words
 from scheduler.phrases.reader import read, read_duration, read_parts
 from scheduler.phrases.reading import Reading, Unreadable
 from scheduler.phrases.requests import Request, plain_request, split_request
@@ -15,6 +15,7 @@ __all__ = [
     "Request",
     "Unreadable",
     "asks_for_write",
+    "is_small_talk",
     "may_be_new_entry",
     "mentions",
     "plain_request",

@@ -46,6 +46,14 @@ def may_be_new_entry(text: str) -> bool:
         return False
 
 
+def is_small_talk(text: str) -> bool:
+    tokens = tokenize(text)
+    try:
+        return any(Text(tokens, language, "").has("small_talk") for language in languages(""))
+    except TooInvolved:
+        return False
+
+
 def without_correcting_words(text: str) -> str:
     """The "11" of "no, make it 11 instead"."""
     tokens = tokenize(text)

@@ -77,7 +77,7 @@ def _may_begin(text: Text, at: int, first: int) -> bool:
         clings = before.gap == Gap.NONE and text.tokens[at - 2].is_number == text.tokens[at].is_number
         if not before.is_sign or clings:
             return False
-    return not is_named(text, at)
+    return not is_named(text, at) or text.end_of("never_a_name", at) > 0
 
 
 def _mention_at(text: Text, at: int, now: datetime, first: int) -> Mention | None:

@@ -111,12 +111,20 @@ async def test_a_title_copied_from_another_item_goes_back(agenda, ask):
         ("Cancel my appointment on Friday at 12:30", True),
         ("Cancel my appointment with the hairdresser", False),
         ("Thanks, that was all", False),
+        ("Annule le déjeuner", True),
         ("When is lunch with Priya?", False),
     ],
 )
 async def test_only_an_item_that_the_person_means_is_changed(me, agenda, ask, words, is_cancelled):
     await ask(words, "cancel_appointment", appointment_id=2)
     assert ("Priya" not in await me.says("/list")) == is_cancelled
+
+
+async def test_a_bare_hour_names_the_time_of_a_move(agenda, ask):
+    assert (
+        "error"
+        not in (await ask("Move lunch with Priya to 4", "update_appointment", appointment_id=2, time="16:00"))[0]
+    )
 
 
 async def test_it_is_the_item_that_the_chat_is_about(agenda, ask):

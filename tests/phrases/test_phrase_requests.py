@@ -49,6 +49,7 @@ erinner mich 2h Spülmaschine ausräumen | Spülmaschine ausräumen | 01-12 12:0
 erinner mich morgen 6h Spülmaschine ausräumen | Spülmaschine ausräumen | 01-13 06:00
 erinner mich um 12:30 bitte kurz lüften | kurz lüften | 01-12 12:30
 erinner mich um 12:30 kurz an die Post | die Post | 01-12 12:30
+remind me to have a look tomorrow | have a look | 01-13
 remind me to say thanks tomorrow | say thanks | 01-13
 Remind me: dentist, Jan 20, 2pm, room 4 | dentist, room 4 | 01-20 14:00
 """

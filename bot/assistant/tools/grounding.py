@@ -9,7 +9,7 @@ from bot.assistant.tools.desk import Desk, NotAskedFor, ToolError, numbered
 from bot.assistant.tools.evidence import spelt_out
 from bot.assistant.tools.times import unused_times
 from bot.chat.messages import short
-from scheduler import overview
+from scheduler import overview, phrases
 from scheduler.arming import DAY
 from storage import occurrences
 from storage.tables import Item
@@ -75,6 +75,8 @@ def check_item(desk: Desk, item: Item) -> None:
     scene, evidence = desk.scene, desk.evidence
     if evidence.has_findings or evidence.names(item.title) or evidence.speaks_of_all:
         return
+    if not (desk.dialogue.wants_write or phrases.is_small_talk(desk.dialogue.said)):
+        return  # words that only the model understands
     link, at = scene.replied_to, overview.nearest(item, scene.agenda.zone, scene.now).start
     sent = [firing.reminder.item.id for firing in occurrences.latest(scene.tx, scene.chat, scene.now - DAY, 3)]
     is_at_hand = item.id in (scene.chat.focus_id, link and link.item_id, *sent)

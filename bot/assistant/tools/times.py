@@ -112,7 +112,9 @@ def _send_back(desk: Desk) -> NoReturn:
 def _time_fits(desk: Desk, reading: Reading, had: datetime | None) -> bool:
     named = [moment for one in desk.evidence.readings if one.has_time for moment in (one.start, one.end)]
     known, clock = [f"{moment:%H:%M}" for moment in (*named, had) if moment], f"{reading.start:%H:%M}"
-    return not reading.has_time or clock in known or _was_offered(desk, clock)
+    hour = reading.start.hour  # "move it to 4" is no phrase to the grammar
+    is_bare = had and not reading.start.minute and any(desk.evidence.quotes(str(n)) for n in (hour, hour % 12))
+    return not reading.has_time or clock in known or bool(is_bare) or _was_offered(desk, clock)
 
 
 def _day_fits(desk: Desk, reading: Reading, words: str | None, had: datetime | None) -> bool:
