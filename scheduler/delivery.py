@@ -19,7 +19,7 @@ from storage.tables import Chat, Occurrence, Outgoing
 log = logging.getLogger(__name__)
 Message = TypeVar("Message")
 
-IN_FLIGHT = 16  # enough for the full rate at half a second a request; also the most that a crash repeats
+IN_FLIGHT = 32  # enough for the full rate at a second a request; also the most that a crash repeats
 TRIES = 3
 SWEEP_SECONDS = 5
 DRAIN_SECONDS = 6
@@ -160,9 +160,8 @@ class Delivery(Generic[Message]):
             tx, [row.occurrence_id for queue in waiting.values() for row in queue if row.occurrence_id]
         )
         taken = [self._take(tx, locked[id], waiting[id], firings, now) for id in dict.fromkeys(ready) if id in locked]
-        return [parcel for parcel in taken if parcel], len(ready) == room or None in taken or len(locked) < len(
-            {*ready}
-        )
+        more = len(ready) == room or None in taken or len(locked) < len({*ready})
+        return [parcel for parcel in taken if parcel], more
 
     def _take(
         self, tx: Tx, chat: Chat, waiting: list[Outgoing], firings: dict[int, Occurrence], now: datetime

@@ -41,6 +41,8 @@ def queue(tx: Tx, chat: Chat, kind: str, now: datetime, **fields: Any) -> Outgoi
 def revise(tx: Tx, chat: Chat, row: Outgoing) -> None:
     """Have the row rendered again, even if it is in flight just now."""
     row.revision += 1
+    if row.state == "sent":  # nobody waits for an edit as for a first card
+        row.rank = RANKS["reminder"]
     row.state = _unsent(chat)
     announce(tx, "outbox")
 

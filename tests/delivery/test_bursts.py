@@ -65,7 +65,7 @@ async def test_a_reply_passes_a_burst(world, me):
 
 
 async def test_several_sends_are_in_flight_but_only_one_for_each_chat(world):
-    arrivals = await due_at_nine(world, [OWNER, OWNER, *CROWD[:30]])
+    arrivals = await due_at_nine(world, [OWNER, OWNER, *CROWD[: 2 * IN_FLIGHT]])
     held, release = hold_sends(world)
     for _ in range(10):
         world.clock.elapsed += 1
@@ -75,4 +75,4 @@ async def test_several_sends_are_in_flight_but_only_one_for_each_chat(world):
     release.set()
     await asyncio.gather(*world.app.delivery.flights)
     await world.send_all()
-    assert len(arrivals) == 32
+    assert len(arrivals) == 2 + 2 * IN_FLIGHT

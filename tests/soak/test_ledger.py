@@ -1,6 +1,7 @@
 """The soak is only as good as its judge."""
 
 from datetime import timedelta
+from itertools import product
 
 import pytest
 
@@ -50,6 +51,7 @@ def test_it_finds_what_breaks_the_promise_and_nothing_else(story, rows, findings
 
 
 def test_a_kill_excuses_only_as_many_repeats_as_can_be_in_flight():
-    wishes = [Wish(f"zqbbbb{chr(ord('b') + chat)}", chat, DUE) for chat in range(IN_FLIGHT + 1)]
+    titles = ("zq" + "".join(letters) for letters in product("bcd", repeat=5))
+    wishes = [Wish(next(titles), chat, DUE) for chat in range(IN_FLIGHT + 1)]
     story = [Shown(wish.chat, f"⏰ {wish.title}", DUE, life) for life in (1, 2) for wish in wishes]
     assert judge(wishes, story, []).counts["repeated, unexplained"] == 1
