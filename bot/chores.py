@@ -36,8 +36,7 @@ async def keep_pruning(services: Services) -> None:
     while True:
         await asyncio.sleep(60)  # not while a start's backlog goes out
         with suppress(StorageError):
-            while await services.database.run(lambda tx: pruning.prune(tx, services.clock.now())):
-                await asyncio.sleep(0.1)
+            await pruning.prune(services.database, services.clock.now())
         await asyncio.sleep(PRUNING_SECONDS)
 
 

@@ -1,24 +1,38 @@
 """Lets go of finished rows, a batch at a time, so that years of use slow nothing."""
 
+import asyncio
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, exists, select
+from sqlalchemy import ColumnElement, delete, exists, inspect, select, tuple_
 
-from storage.database import Tx
+from storage.database import Database
 from storage.tables import Chat, Draft, Exchange, Invitation, Occurrence, Outgoing, Turn, Usage, Write
 
-BATCH = 500
+BATCH, PAUSE_SECONDS = 500, 0.1
 
 
-def prune(tx: Tx, now: datetime) -> bool:
-    """Returns whether there may be more."""
+async def prune(database: Database, now: datetime) -> None:
+    for table, condition in _finished(now):
+        while await _delete_batch(database, table, condition):
+            await asyncio.sleep(PAUSE_SECONDS)
 
+
+async def _delete_batch(database: Database, table: Any, condition: ColumnElement[bool]) -> bool:
+    """The search may walk a whole table, so a reader does it, and the writer only checks what was found."""
+    key = inspect(table).primary_key
+    found = await database.read(lambda tx: tx.execute(select(*key).where(condition).limit(BATCH)).all())
+    if found:
+        await database.run(lambda tx: tx.execute(delete(table).where(tuple_(*key).in_(found), condition)))
+    return len(found) == BATCH
+
+
+def _finished(now: datetime) -> list[tuple[Any, ColumnElement[bool]]]:
     def ago(days: int) -> datetime:
         return now - timedelta(days=days)
 
     overtaken = exists().where(Occurrence.id == Outgoing.occurrence_id, Occurrence.state == "missed")
-    finished: list[tuple[Any, ColumnElement[bool]]] = [
+    return [
         # Telegram repeats an update for a day at most; until then its key must be known.
         (Turn, (Turn.received_at < ago(7)) & (Turn.state != "waiting")),
         (Outgoing, (Outgoing.queued_at < ago(7)) & Outgoing.state.in_(["sent", "dropped"])),
@@ -35,12 +49,6 @@ def prune(tx: Tx, now: datetime) -> bool:
             & (Occurrence.sent_at.is_not(None) | (Occurrence.state == "missed")),
         ),
         (Chat, Chat.admitted_by.is_(None) & (Chat.created_at < ago(7))),
+        (Invitation, Invitation.expires_at < now),
+        (Usage, Usage.day < ago(90).date()),
     ]
-    more = False
-    for table, condition in finished:
-        if ids := tx.scalars(select(table.id).where(condition).limit(BATCH)).all():
-            tx.execute(delete(table).where(table.id.in_(ids)))
-            more = True
-    tx.execute(delete(Invitation).where(Invitation.expires_at < now))
-    tx.execute(delete(Usage).where(Usage.day < ago(90).date()))
-    return more

@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import event
 
 from bot.chat import turns
+from storage import pruning
 from storage.database import StorageError
 from tests.delivery.troubles import hold_sends, locked, running, shown
 from tests.support.process import until
@@ -85,3 +86,10 @@ async def test_a_turn_that_finds_the_disk_full_waits_and_is_not_set_aside(world,
         await until(lambda: sum("full" in record.getMessage() for record in caplog.records) > turns.TRIES + 1)
     await taking
     assert "Reminder set" in (await world.settle()).only
+
+
+async def test_the_search_for_finished_rows_needs_no_writer(world, me):
+    await me.says("/remind at 9:00 Tablets")
+    with locked(world):
+        await pruning.prune(world.database, world.clock.wall)
+    assert "⏰ Tablets" in await world.at("2027-03-02 09:00")

@@ -11,8 +11,7 @@ pytestmark = pytest.mark.both_databases
 
 
 async def prune(world):
-    while await world.database.run(lambda tx: pruning.prune(tx, world.clock.wall)):
-        pass
+    await pruning.prune(world.database, world.clock.wall)
 
 
 def filled_tables(world):
