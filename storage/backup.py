@@ -41,6 +41,7 @@ def restore(file: Path, database: Database, overwrite: bool) -> None:
         with closing(_opened(checked)) as source:
             try:
                 migrate(source)
+                _check_columns(file, source)
                 _copy(source, database, overwrite)
             except UnusableDatabase as error:
                 raise BackupError(f"{file} cannot be restored: {error}.") from None
@@ -66,6 +67,16 @@ def _take_checked(file: Path, target: Path) -> None:
         verdict = str(error)
     if verdict != "ok":
         raise BackupError(f"{file} is damaged or no Terminbot backup ({verdict}).")
+
+
+def _check_columns(file: Path, source: Database) -> None:
+    """Later on, a missing one would look like a fault of the database that is being filled."""
+    with source.engine.connect() as connection:
+        try:
+            for table in Base.metadata.sorted_tables:
+                connection.execute(select(table).limit(0))
+        except exc.OperationalError as error:
+            raise BackupError(f"{file} is damaged ({error.orig}).") from None
 
 
 def _copy(source: Database, target: Database, overwrite: bool = False) -> None:

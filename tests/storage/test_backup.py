@@ -92,6 +92,8 @@ DAMAGES = {
     "of a newer release": "UPDATE alembic_version SET version_num = 'future'",
     "with a bad value": "UPDATE reminders SET next_due = 'soon'",
     "with an orphan": "DELETE FROM items",
+    "without a table": "DROP TABLE drafts",
+    "without a column": "ALTER TABLE usage DROP COLUMN calls",
 }
 
 
