@@ -61,7 +61,7 @@ def moved(schedule: Schedule, reading: Reading, zone: ZoneInfo, current: datetim
         raise Refused("needs_whole_rule")
     if schedule.repeats and keep_day and not reading.has_day:  # the series keeps its days and its count
         local = datetime.combine(schedule.start, local.time())
-    return series.shifted(schedule, zone, local)
+    return series.shifted(schedule, zone, local, current)
 
 
 def target(reading: Reading, zone: ZoneInfo, current: datetime, keep_day: bool = True) -> datetime:

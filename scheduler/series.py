@@ -1,5 +1,6 @@
 """Changes to part of a series, each giving the schedule that results."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from zoneinfo import ZoneInfo
@@ -7,7 +8,7 @@ from zoneinfo import ZoneInfo
 from scheduler import rules
 from scheduler.arming import TICK
 from scheduler.limits import Refused
-from scheduler.recurrence import Instance, instances, is_planned, own_zone, wall_time
+from scheduler.recurrence import Instance, instances, is_planned, on_its_clock, own_zone, wall_time
 from scheduler.schedule import Change, Schedule
 
 MOST_AT_ONCE = 200
@@ -65,16 +66,17 @@ def ending(schedule: Schedule, zone: ZoneInfo, after: datetime) -> Schedule:
     )
 
 
-def shifted(schedule: Schedule, zone: ZoneInfo, start: datetime) -> Schedule:
-    """The whole series from a new start. Skipped days stay skipped, and a rule's one day goes along."""
+def shifted(schedule: Schedule, zone: ZoneInfo, start: datetime, current: datetime) -> Schedule:
+    """The series from `current` on, at a new start. Skipped days stay skipped, and a rule's one day goes along."""
     by = start - datetime.combine(start, schedule.start.time())
     new_day = start.date() != schedule.start.date()
     if names_times(schedule):
         by = timedelta()
+    from_that_day = (_on_day(rule, start) for rule in _rules_left(schedule, zone, current))
     moved = schedule.model_copy(
         update={
             "start": start,
-            "rules": tuple(_on_day(rule, start) for rule in schedule.rules) if new_day else schedule.rules,
+            "rules": tuple(from_that_day) if new_day else schedule.rules,
             "extra": tuple(moment + by for moment in schedule.extra),
             "exceptions": {key + by: change for key, change in schedule.exceptions.items()},
         }
@@ -87,6 +89,16 @@ def shifted(schedule: Schedule, zone: ZoneInfo, start: datetime) -> Schedule:
 def names_times(schedule: Schedule) -> bool:
     """Then its times of day stand in its rules, and a new start does not move them."""
     return any(rules.parts(rule).keys() & {"BYHOUR", "BYMINUTE"} for rule in schedule.rules)
+
+
+def _rules_left(schedule: Schedule, zone: ZoneInfo, current: datetime) -> Iterator[str]:
+    """A course of ten that begins anew after its fourth has six to go."""
+    for text in schedule.rules:
+        rule, clock = on_its_clock(text, schedule, own_zone(schedule, zone))
+        if rule.count is None:
+            yield text
+        elif left := sum(1 for _ in rule.times(wall_time(current, clock))):
+            yield rules.joined(rules.parts(text) | {"COUNT": str(left)})
 
 
 def _on_day(rule: str, start: datetime) -> str:

@@ -70,6 +70,15 @@ async def test_a_whole_series_moves_to_another_time_or_weekday(world, me):
     assert "Choir" in await world.at("2027-03-04 19:30")
 
 
+async def test_a_counted_series_that_moves_to_another_day_keeps_what_is_left_of_its_count(world, me):
+    card = (await me.says("/remind every Wednesday at 18:00 3 times Physio")).only
+    assert "Physio" in await world.at("2027-03-03 18:00")
+    await me.says("11 March", replying_to=card)
+    assert "Physio" in await world.at("2027-03-11 18:00")
+    assert "Physio" in await world.at("2027-03-18 18:00")
+    assert not await world.after(days=30)
+
+
 async def test_cancel_takes_a_number_words_a_reply_or_a_tap(world, me):
     cards = [(await me.says(f"/remind tomorrow at 10:00 {t}")).only for t in ("Apples", "Bread", "Cheese", "Dates")]
     assert "Cancelled: Bread" in await me.says("/cancel 2")
