@@ -9,13 +9,16 @@ from storage import items
 from storage.database import Tx, announce
 from storage.tables import Chat, Draft, Item, Link, Occurrence, Outgoing, Turn, Write
 
+_ON_PLATFORM = select(Chat).filter_by(platform=bindparam("platform")).with_for_update()
+_AT = _ON_PLATFORM.filter_by(address=bindparam("address"))
+_FORMERLY_AT = _ON_PLATFORM.filter_by(former_address=bindparam("address"))
 _LOCK_ALL = select(Chat).where(Chat.id.in_(bindparam("ids"))).order_by(Chat.id).with_for_update()
 _LOCK_FREE = _LOCK_ALL.with_for_update(skip_locked=True)
 
 
 def find(tx: Tx, platform: str, address: int) -> Chat | None:
-    query = select(Chat).filter_by(platform=platform).with_for_update()
-    return tx.scalar(query.filter_by(address=address)) or tx.scalar(query.filter_by(former_address=address))
+    given = {"platform": platform, "address": address}
+    return tx.scalar(_AT, given) or tx.scalar(_FORMERLY_AT, given)
 
 
 def lock(tx: Tx, chat_id: int) -> Chat | None:

@@ -3,21 +3,27 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import joinedload
 
 from storage.database import Tx
 from storage.tables import Chat, Item, Occurrence, Reminder
 
+_EARLIEST = select(
+    *(
+        select(at)
+        .filter_by(platform=bindparam("platform"))
+        .where(at.is_not(None))
+        .order_by(at)
+        .limit(1)
+        .scalar_subquery()
+        for at in (Reminder.next_due, Occurrence.again_at)
+    )
+)
+
 
 def earliest(tx: Tx, platform: str) -> datetime | None:
-    first = select(Reminder.next_due).where(Reminder.platform == platform, Reminder.next_due.is_not(None))
-    again = select(Occurrence.again_at).where(Occurrence.platform == platform, Occurrence.again_at.is_not(None))
-    both = select(
-        first.order_by(Reminder.next_due).limit(1).scalar_subquery(),
-        again.order_by(Occurrence.again_at).limit(1).scalar_subquery(),
-    )
-    return min(filter(None, tx.execute(both).one()), default=None)
+    return min(filter(None, tx.execute(_EARLIEST, {"platform": platform}).one()), default=None)
 
 
 def reminder_ids(tx: Tx, platform: str, now: datetime, most: int) -> dict[int, int]:

@@ -29,6 +29,11 @@ _CLAIMABLE = (
     .limit(bindparam("most"))
     .with_for_update(skip_locked=True)
 )
+_CLAIM = update(Turn).where(Turn.id.in_(bindparam("ids"))).values(worker=bindparam("claimant"))
+_WITH_KEY = select(Turn.id).filter_by(chat_id=bindparam("chat"), key=bindparam("key"))
+_COUNT_BETWEEN = select(func.count()).where(
+    Turn.chat_id == bindparam("chat"), Turn.written_at.between(bindparam("since"), bindparam("until"))
+)
 _ONE = Turn.id == bindparam("turn")
 _LOCK_ITS_CHAT = select(Chat).where(Chat.id == select(Turn.chat_id).where(_ONE).scalar_subquery()).with_for_update()
 _LOCK_TURN = select(Turn).where(_ONE).with_for_update()
@@ -40,12 +45,11 @@ def add(tx: Tx, turn: Turn) -> None:
 
 
 def has(tx: Tx, chat: Chat, key: str) -> bool:
-    return tx.scalar(select(Turn.id).filter_by(chat_id=chat.id, key=key)) is not None
+    return tx.scalar(_WITH_KEY, {"chat": chat.id, "key": key}) is not None
 
 
 def count_between(tx: Tx, chat: Chat, since: datetime, until: datetime) -> int:
-    written = select(func.count()).where(Turn.chat_id == chat.id, Turn.written_at.between(since, until))
-    return tx.scalar(written) or 0
+    return tx.scalar(_COUNT_BETWEEN, {"chat": chat.id, "since": since, "until": until}) or 0
 
 
 def claim(tx: Tx, platform: str, worker: int, running: Collection[int], most: int) -> list[int]:
@@ -54,7 +58,7 @@ def claim(tx: Tx, platform: str, worker: int, running: Collection[int], most: in
     given = {"platform": platform, "others": others, "holders": others, "running": list(running), "most": most}
     ids = list(tx.scalars(_CLAIMABLE, given))
     if ids:
-        tx.execute(update(Turn).where(Turn.id.in_(ids)).values(worker=worker))
+        tx.connection().execute(_CLAIM, {"ids": ids, "claimant": worker})
     return ids
 
 

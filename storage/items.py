@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import Select, delete, func, select
+from sqlalchemy import bindparam, delete, func, select
 from sqlalchemy.orm import selectinload
 
 from storage.database import Tx
@@ -11,9 +11,15 @@ from storage.tables import Chat, Item
 
 BRIEFING_UID = ""  # no calendar event can have it
 
-
-def _active(chat: Chat) -> Select[Item]:
-    return select(Item).filter_by(chat_id=chat.id, cancelled=False).where(Item.kind != "briefing")
+_OF_CHAT = select(Item).where(Item.chat_id == bindparam("chat"))
+_NUMBERED = _OF_CHAT.where(Item.number == bindparam("number"), Item.kind != "briefing")
+_ACTIVE = _OF_CHAT.filter_by(cancelled=False).where(Item.kind != "briefing")
+_UNFINISHED = _OF_CHAT.filter_by(cancelled=False).where(Item.ends_at >= bindparam("since"))
+_COUNT_UNFINISHED = _UNFINISHED.with_only_columns(func.count(Item.id))
+_COMING = _UNFINISHED.where(Item.kind != "briefing")
+_OVERLAPPING = _COMING.where(Item.starts_at < bindparam("until"))
+_SERIES = _COMING.where(Item.repeats)
+_SINGLES = _COMING.where(~Item.repeats).order_by(Item.starts_at, Item.id).limit(bindparam("most"))
 
 
 def by_id(tx: Tx, chat: Chat, item_id: int) -> Item | None:
@@ -21,7 +27,7 @@ def by_id(tx: Tx, chat: Chat, item_id: int) -> Item | None:
 
 
 def by_number(tx: Tx, chat: Chat, number: int) -> Item | None:
-    return tx.scalar(select(Item).filter_by(chat_id=chat.id, number=number).where(Item.kind != "briefing"))
+    return tx.scalar(_NUMBERED, {"chat": chat.id, "number": number})
 
 
 def briefing(tx: Tx, chat: Chat) -> Item | None:
@@ -34,45 +40,39 @@ def by_uid(tx: Tx, chat: Chat, uids: Collection[str]) -> dict[str, Item]:
 
 
 def overlapping(tx: Tx, chat: Chat, since: datetime, until: datetime) -> list[Item]:
-    return list(tx.scalars(_active(chat).where(Item.ends_at >= since, Item.starts_at < until)))
+    return list(tx.scalars(_OVERLAPPING, {"chat": chat.id, "since": since, "until": until}))
 
 
 def series(tx: Tx, chat: Chat, since: datetime) -> list[Item]:
-    return list(tx.scalars(_active(chat).where(Item.ends_at >= since, Item.repeats)))
+    return list(tx.scalars(_SERIES, {"chat": chat.id, "since": since}))
 
 
 def singles(tx: Tx, chat: Chat, since: datetime, most: int) -> list[Item]:
-    query = _active(chat).where(Item.ends_at >= since, ~Item.repeats)
-    return list(tx.scalars(query.order_by(Item.starts_at, Item.id).limit(most)))
+    return list(tx.scalars(_SINGLES, {"chat": chat.id, "since": since, "most": most}))
 
 
 def unfinished(tx: Tx, chat: Chat, since: datetime) -> list[Item]:
     """The briefing included."""
-    query = select(Item).filter_by(chat_id=chat.id, cancelled=False).where(Item.ends_at >= since)
-    return list(tx.scalars(query.options(selectinload(Item.reminders))))
+    return list(tx.scalars(_UNFINISHED.options(selectinload(Item.reminders)), {"chat": chat.id, "since": since}))
 
 
 def count_unfinished(tx: Tx, chat: Chat, since: datetime) -> int:
-    query = select(func.count()).select_from(Item).filter_by(chat_id=chat.id, cancelled=False)
-    return tx.scalar(query.where(Item.ends_at >= since)) or 0
+    return tx.scalar(_COUNT_UNFINISHED, {"chat": chat.id, "since": since}) or 0
 
 
 def labels(tx: Tx, chat: Chat, since: datetime) -> dict[int, str]:
     """The words that each item can be found by."""
-    query = (
-        _active(chat)
-        .where(Item.ends_at >= since)
-        .with_only_columns(Item.id, Item.title, Item.location, Item.participants)
-    )
-    return {id: " ".join([title, place or "", *people]) for id, title, place, people in tx.execute(query)}
+    query = _COMING.with_only_columns(Item.id, Item.title, Item.location, Item.participants)
+    rows = tx.execute(query, {"chat": chat.id, "since": since})
+    return {id: " ".join([title, place or "", *people]) for id, title, place, people in rows}
 
 
 def with_ids(tx: Tx, chat: Chat, ids: Collection[int]) -> list[Item]:
-    return list(tx.scalars(_active(chat).where(Item.id.in_(ids)).order_by(Item.starts_at)))
+    return list(tx.scalars(_ACTIVE.where(Item.id.in_(ids)).order_by(Item.starts_at), {"chat": chat.id}))
 
 
 def everything(tx: Tx, chat: Chat) -> list[Item]:
-    return list(tx.scalars(_active(chat).order_by(Item.id).options(selectinload(Item.reminders))))
+    return list(tx.scalars(_ACTIVE.order_by(Item.id).options(selectinload(Item.reminders)), {"chat": chat.id}))
 
 
 def erase(tx: Tx, item: Item) -> None:

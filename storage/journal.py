@@ -1,9 +1,12 @@
 """The agenda's writes, by turn. Cards, Undo and edited messages rest on them."""
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import Select, bindparam, func, select
 
 from storage.database import Tx
 from storage.tables import Chat, Item, Write
+
+_OF_TURN = select(Write).filter_by(chat_id=bindparam("chat"), turn_id=bindparam("turn")).order_by(Write.id)
+_FIRST_OF_TURN = _OF_TURN.limit(bindparam("most"))
 
 
 def _standing(chat: Chat) -> Select[Write]:
@@ -11,8 +14,8 @@ def _standing(chat: Chat) -> Select[Write]:
 
 
 def of_turn(tx: Tx, chat: Chat, turn_id: int, most: int | None = None) -> list[Write]:
-    query = select(Write).filter_by(chat_id=chat.id, turn_id=turn_id)
-    return list(tx.scalars(query.order_by(Write.id).limit(most)))
+    query = _OF_TURN if most is None else _FIRST_OF_TURN
+    return list(tx.scalars(query, {"chat": chat.id, "turn": turn_id, "most": most}))
 
 
 def to_undo(tx: Tx, chat: Chat, turn_id: int, most: int) -> list[Write]:

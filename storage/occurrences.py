@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import Select, bindparam, select, union
+from sqlalchemy import bindparam, select, union
 from sqlalchemy.orm import aliased, joinedload
 
 from storage.database import Tx
@@ -12,15 +12,19 @@ from storage.tables import Chat, Item, Occurrence, Reminder
 _WHOLE = select(Occurrence).options(
     joinedload(Occurrence.reminder, innerjoin=True).joinedload(Reminder.item, innerjoin=True)
 )
-_WITH_IDS = _WHOLE.where(Occurrence.id.in_(bindparam("ids")))  # built once: the sender asks at every step
-
-
-def _of(chat: Chat) -> Select[Occurrence]:
-    return _WHOLE.where(Occurrence.chat_id == chat.id)
+_WITH_IDS = _WHOLE.where(Occurrence.id.in_(bindparam("ids")))
+_OF_CHAT = _WHOLE.where(Occurrence.chat_id == bindparam("chat"))
+_SNOOZED = _OF_CHAT.where(Occurrence.state == "snoozed")
+_LATEST = (
+    _OF_CHAT.where(Occurrence.due_at >= bindparam("since"), Occurrence.sent_at.is_not(None))
+    .where(Occurrence.reminder.has(Reminder.item.has(Item.kind != "briefing")))
+    .order_by(Occurrence.due_at.desc(), Occurrence.id.desc())
+    .limit(bindparam("most"))
+)
 
 
 def by_id(tx: Tx, chat: Chat, occurrence_id: int) -> Occurrence | None:
-    return tx.scalar(_of(chat).where(Occurrence.id == occurrence_id))
+    return tx.scalar(_OF_CHAT.where(Occurrence.id == occurrence_id), {"chat": chat.id})
 
 
 def with_ids(tx: Tx, ids: Collection[int]) -> dict[int, Occurrence]:
@@ -40,12 +44,11 @@ def recent(tx: Tx, reminder_ids: Collection[int], since: datetime) -> list[Occur
 
 def latest(tx: Tx, chat: Chat, since: datetime, most: int, item_id: int | None = None) -> list[Occurrence]:
     """Those that reached the chat, newest first."""
-    query = _of(chat).where(Occurrence.due_at >= since, Occurrence.sent_at.is_not(None))
-    query = query.where(Occurrence.reminder.has(Reminder.item.has(Item.kind != "briefing")))
+    query = _LATEST
     if item_id:
         query = query.where(Occurrence.reminder_id.in_(select(Reminder.id).filter_by(item_id=item_id)))
-    return list(tx.scalars(query.order_by(Occurrence.due_at.desc(), Occurrence.id.desc()).limit(most)))
+    return list(tx.scalars(query, {"chat": chat.id, "since": since, "most": most}))
 
 
 def snoozed(tx: Tx, chat: Chat) -> list[Occurrence]:
-    return list(tx.scalars(_of(chat).where(Occurrence.state == "snoozed")))
+    return list(tx.scalars(_SNOOZED, {"chat": chat.id}))

@@ -23,6 +23,7 @@ _READY_CHATS = (
 # The state is filtered so that SQLite cannot prefer its index to the chats'.
 _WAITING = select(Outgoing).where(Outgoing.chat_id.in_(bindparam("chats")), Outgoing.state.in_(["waiting", "paused"]))
 _WITH_IDS = select(Outgoing).where(Outgoing.id.in_(bindparam("ids")))
+_CARD = select(Outgoing).filter_by(chat_id=bindparam("chat"), turn_id=bindparam("turn"))
 _UPSERT_LINK = text(
     "INSERT INTO links (chat_id, message_id, item_id, occurrence_id) "
     "VALUES (:chat_id, :message_id, :item_id, :occurrence_id) ON CONFLICT (chat_id, message_id) "
@@ -48,7 +49,7 @@ def revise(tx: Tx, chat: Chat, row: Outgoing) -> None:
 
 
 def card_of(tx: Tx, chat: Chat, turn_id: int) -> Outgoing | None:
-    return tx.scalar(select(Outgoing).filter_by(chat_id=chat.id, turn_id=turn_id))
+    return tx.scalar(_CARD, {"chat": chat.id, "turn": turn_id})
 
 
 def ready_chats(tx: Tx, platform: str, busy: Collection[int], most: int) -> list[int]:
