@@ -19,6 +19,7 @@ from tests.support.world import loopback_settings
 MODEL_SECONDS = 1
 UNLIMITED = 1_000_000  # messages a second
 _titles = count(1)
+_message_ids = count(1)  # across runs, or a database that is used again would take new messages for repeats
 
 
 @dataclass
@@ -61,6 +62,7 @@ async def running(program, database, per_second=30, latency=0, **more):
     limit = None if per_second == UNLIMITED else per_second
     async with Telegram(time.time, time.monotonic, limit) as telegram, Model() as model, OpenMeteo(time.time) as sky:
         telegram.latency, model.seconds, model.otherwise = latency, MODEL_SECONDS, _booking
+        telegram.message_ids = _message_ids
         settings = loopback_settings(telegram, model, sky) | {
             "ALLOWED_USERS": "1,*",
             "DATABASE_URL": f"sqlite:///{database}",
