@@ -1,11 +1,11 @@
-"""Measures the real process beside two yardsticks, and prints the table of docs/figures.md."""
+"""Measures the real process beside its yardsticks, and prints the table of docs/figures.md."""
 
 import argparse
 import asyncio
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-from tests.bench.contestants import Terminbot, Usual
+from tests.bench.contestants import Bare, Terminbot, Usual
 from tests.bench.measures import MEASURES, unpaced
 
 
@@ -22,13 +22,14 @@ async def main(given):
     if given.tenfold:
         columns["At ten times the size"] = Terminbot(), 10
     if not given.alone:
-        columns |= {Usual.name: (Usual(), 1), "Bare loop": (None, 1)}
+        columns |= {who.name: (who, 1) for who in (Usual(), Bare("httpx"), Bare("aiohttp"))}
     print(f"| Measure | {' | '.join(columns)} |\n{'|---' * (len(columns) + 1)}|")
     with TemporaryDirectory(prefix="bench-") as root:
         for measure in (MEASURES[name] for name in given.only):
             print(f"| {measure.__doc__} |", end="", flush=True)
             for who, times in columns.values():
-                figure = await measure(who, Path(mkdtemp(dir=root)), times) if who or measure is unpaced else ""
+                takes_part = measure is unpaced or not isinstance(who, Bare)
+                figure = await measure(who, Path(mkdtemp(dir=root)), times) if takes_part else ""
                 print(f" {figure} |", end="", flush=True)
             print()
 

@@ -2,9 +2,12 @@
 
 import asyncio
 import os
+import sys
 import time
 
 from telegram import Bot
+
+from bot.telegram.transport import Transport
 
 
 async def main():
@@ -14,7 +17,9 @@ async def main():
         for chat in chats:
             await bot.send_message(chat, f"Reminder {due}")
 
-    async with Bot(os.environ["TELEGRAM_BOT_TOKEN"], f"{os.environ['TELEGRAM_API_URL']}/bot") as bot:
+    transport = Transport(read_seconds=5) if "aiohttp" in sys.argv else None
+    address = f"{os.environ['TELEGRAM_API_URL']}/bot"
+    async with Bot(os.environ["TELEGRAM_BOT_TOKEN"], address, request=transport) as bot:
         await bot.get_updates()
         await asyncio.sleep(due - time.time())
         await asyncio.gather(*(keep_sending() for _ in range(int(os.environ["IN_FLIGHT"]))))

@@ -95,3 +95,14 @@ class Usual:
             connection.create_function("pickled", 3, pickled)
             id = f"'{job.id}' || printf('%08d', n)"
             connection.execute(f"INSERT INTO apscheduler_jobs SELECT {id}, due, pickled({id}, chat, due) FROM plan")
+
+
+class Bare:
+    """On httpx, as the library comes, or on aiohttp, as Terminbot sends."""
+
+    def __init__(self, transport):
+        self.name = f"Bare loop, {transport}"
+        self.program = "-m", "tests.bench.bare", transport
+
+    async def seed(self, file, plan):
+        """It stores nothing, and is told how many to send."""

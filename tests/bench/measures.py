@@ -106,10 +106,8 @@ async def footprint(who, folder, times):
 async def _burst(who, folder, times, **limits):
     count = BURST * times
     due = int(time.time()) + 8 + count // 5000
-    if who:
-        await who.seed(folder / "bot.db", ((chat + 1, due) for chat in range(count)))
-    program = who.program if who else ("-m", "tests.bench.bare")
-    async with running(program, folder / "bot.db", MESSAGES=count, DUE=due, **limits) as rig:
+    await who.seed(folder / "bot.db", ((chat + 1, due) for chat in range(count)))
+    async with running(who.program, folder / "bot.db", MESSAGES=count, DUE=due, **limits) as rig:
         arrived = await rig.messages(count)
     floods = sum(status == 429 for _, status, _ in rig.telegram.errors)
     rate = len(arrived) / (arrived[-1].at - due)
