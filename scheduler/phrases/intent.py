@@ -14,8 +14,7 @@ _ANY_MOMENT = datetime(2028, 1, 1, tzinfo=UTC)  # only whether the words name a 
 
 def asks_for_write(text: str) -> bool:
     """Whether the person asks to keep, book, change or cancel something."""
-    tokens = tokenize(text)
-    views = [Text(tokens, language, "") for language in languages("")]
+    views = list(_in_each_language(text))
     try:
         questions = [question for words in views for question in _questions(text, words)]
         orders = (position for words in views for position in _orders(words))
@@ -30,7 +29,6 @@ def asks_for_write(text: str) -> bool:
 
 def may_be_new_entry(text: str) -> bool:
     """False for a question, small talk, and an order to change or correct what is there."""
-    tokens = tokenize(text)
     try:
         return (
             "?" not in text
@@ -39,7 +37,7 @@ def may_be_new_entry(text: str) -> bool:
                 any(_questions(text, words))
                 or words.has("small_talk")
                 or words.end_of("alter", words.past("opener", 0))
-                for words in (Text(tokens, language, "") for language in languages(""))
+                for words in _in_each_language(text)
             )
         )
     except TooInvolved:
@@ -47,23 +45,26 @@ def may_be_new_entry(text: str) -> bool:
 
 
 def is_small_talk(text: str) -> bool:
-    tokens = tokenize(text)
     try:
-        return any(Text(tokens, language, "").has("small_talk") for language in languages(""))
+        return any(words.has("small_talk") for words in _in_each_language(text))
     except TooInvolved:
         return False
 
 
 def without_correcting_words(text: str) -> str:
     """The "11" of "no, make it 11 instead"."""
-    tokens = tokenize(text)
     with suppress(TooInvolved):
-        for words in (Text(tokens, language, "") for language in languages("")):
+        for words in _in_each_language(text):
             first = words.past("correcting", 0)
             last = next(at for at in range(first, words.size + 1) if words.past("correcting", at) == words.size)
             if first < last and (first or words.end_of("correcting", words.past("full_stop", last))):
                 return text[words.tokens[first].start : words.tokens[last - 1].end]
     return text
+
+
+def _in_each_language(text: str) -> Iterator[Text]:
+    tokens = tokenize(text)
+    return (Text(tokens, language, "") for language in languages(""))
 
 
 def _questions(text: str, words: Text) -> Iterator[range]:
