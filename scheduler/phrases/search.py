@@ -64,7 +64,7 @@ def find_times(text: Text, now: datetime, first: int = 0, taken: Container[int] 
 
 def is_named(text: Text, at: int) -> bool:
     """As in "Frau Freitag", "room 12" and "the 7:30 train"."""
-    return at > 0 and text.end_of("namer", at - 1) == at
+    return at > 0 and text.end_of("namer", at - 1) == at and not text.end_of("never_a_name", at)
 
 
 def _may_begin(text: Text, at: int, first: int) -> bool:
@@ -77,7 +77,7 @@ def _may_begin(text: Text, at: int, first: int) -> bool:
         clings = before.gap == Gap.NONE and text.tokens[at - 2].is_number == text.tokens[at].is_number
         if not before.is_sign or clings:
             return False
-    return not is_named(text, at) or text.end_of("never_a_name", at) > 0
+    return not is_named(text, at)
 
 
 def _mention_at(text: Text, at: int, now: datetime, first: int) -> Mention | None:
