@@ -115,8 +115,9 @@ async def assembled(settings: Settings, platform: Platform, clock: Clock) -> Asy
             models = Models(settings, clock)
             stack.push_async_callback(models.close)
             toolbox.declarations()  # now, and not while someone waits
-        metrics = Prometheus() if settings.metrics else Metrics()
-        weather, transcriber = Weather(settings, clock, http), transcriber_for(settings)
+        if transcriber := transcriber_for(settings):
+            stack.push_async_callback(transcriber.close)
+        weather, metrics = Weather(settings, clock, http), Prometheus() if settings.metrics else Metrics()
         yield App(Services(settings, database, clock, platform, weather, metrics, models, transcriber), http)
 
 

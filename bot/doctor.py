@@ -69,7 +69,8 @@ async def check_telegram(settings: Settings) -> str:
 
 
 async def check_models(settings: Settings) -> str:
-    transcriber_for(settings)
+    if transcriber := transcriber_for(settings):  # it fails without its extra
+        await transcriber.close()
     if not settings.has_model:
         return "none is set; commands and plain requests work without one"
     models = Models(settings, Clock())

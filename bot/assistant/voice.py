@@ -33,6 +33,8 @@ ENDINGS = {
 class Transcriber(Protocol):
     async def transcribe(self, audio: bytes, mime_type: str | None) -> str: ...
 
+    async def close(self) -> None: ...
+
 
 class Hosted:
     def __init__(self, settings: Settings) -> None:
@@ -56,6 +58,9 @@ class Hosted:
             raise ModelFailure("outage")
         return text
 
+    async def close(self) -> None:
+        await self._client.close()
+
 
 class Local:
     def __init__(self, name: str) -> None:
@@ -69,6 +74,9 @@ class Local:
     async def transcribe(self, audio: bytes, mime_type: str | None) -> str:
         async with asyncio.timeout(LOCAL_DEADLINE_SECONDS):
             return await asyncio.get_running_loop().run_in_executor(self._thread, self._hear, audio)
+
+    async def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)
 
     def _hear(self, audio: bytes) -> str:
         try:

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from tests.support.model import calls, tool
+from tests.support.process import until
 
 pytestmark = pytest.mark.usefixtures("both_apis")
 
@@ -144,3 +145,18 @@ async def test_an_edited_message_replaces_what_its_first_version_booked(model, m
     listed = await me.says("/list")
     assert "11:00" in listed
     assert "10:00" not in listed
+
+
+async def test_the_chat_shows_typing_while_the_model_works(world, model, me):
+    def typing():
+        return [given for method, given in world.telegram.calls if method == "sendChatAction"]
+
+    async def once_typing_shows(_):
+        await until(typing)
+        return "Hello."
+
+    await me.says("/list")
+    assert not typing()
+    model.will(once_typing_shows)
+    assert "Hello." in await me.says("Hi there")
+    assert typing()[0] == {"chat_id": str(me.chat), "action": "typing"}

@@ -15,6 +15,7 @@ from scheduler.alarm import Alarm
 from scheduler.delivery import Delivery
 from storage.presence import AlreadyRunning, present
 from tests.delivery.troubles import hold_sends, recover, running, shown
+from tests.support.model import calls, tool
 from tests.support.process import bot_process, launch, terminbot, until
 
 
@@ -119,3 +120,13 @@ async def test_a_thread_that_hangs_cannot_keep_the_process_alive_after_sigterm(t
         if process.returncode is None:
             process.kill()
     assert await process.wait() == 0
+
+
+async def test_a_bot_that_has_stopped_leaves_no_connection_open(world, model, me):
+    model.heard = "How is the weather in Berlin?"
+    model.will(calls(tool("get_weather", city="Berlin")), "Fine.")
+    assert "Fine." in await me.says(voice=world.file(b"OggS", duration=4))
+    stopped = world.app  # or else the garbage collector might do the closing
+    await world.stop()
+    await until(lambda: not any(server.connections for server in (world.telegram, model, world.weather)))
+    assert not stopped.is_working

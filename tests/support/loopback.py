@@ -22,5 +22,9 @@ class Loopback:
         self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
         return self
 
+    @property
+    def connections(self):
+        return self._runner.server.connections
+
     async def __aexit__(self, *_):
         await self._runner.cleanup()
