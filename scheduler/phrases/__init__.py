@@ -4,6 +4,8 @@
 is the aware moment at which the words were written, and `locale` is "de", "en-US" or "en-GB".
 """
 
+from scheduler.phrases.conditions import weather_demand
+from scheduler.phrases.cues import is_filler, lead_times, speaks_of, speaks_of_all
 from scheduler.phrases.intent import asks_for_write, is_small_talk, may_be_new_entry, without_correcting_words
 from scheduler.phrases.reader import read, read_duration, read_parts
 from scheduler.phrases.reading import Reading, Unreadable
@@ -15,13 +17,18 @@ __all__ = [
     "Request",
     "Unreadable",
     "asks_for_write",
+    "is_filler",
     "is_small_talk",
+    "lead_times",
     "may_be_new_entry",
     "mentions",
     "plain_request",
     "read",
     "read_duration",
     "read_parts",
+    "speaks_of",
+    "speaks_of_all",
     "split_request",
+    "weather_demand",
     "without_correcting_words",
 ]

@@ -4,17 +4,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from scheduler.phrases.language import Text, languages
+from scheduler.phrases.language import Text, in_each_language
 from scheduler.phrases.patterns import TooInvolved
 from scheduler.phrases.search import find_times
-from scheduler.phrases.tokens import tokenize
 
 _ANY_MOMENT = datetime(2028, 1, 1, tzinfo=UTC)  # only whether the words name a time matters
 
 
 def asks_for_write(text: str) -> bool:
     """Whether the person asks to keep, book, change or cancel something."""
-    views = list(_in_each_language(text))
+    views = list(in_each_language(text))
     try:
         questions = [question for words in views for question in _questions(text, words)]
         orders = (position for words in views for position in _orders(words))
@@ -37,7 +36,7 @@ def may_be_new_entry(text: str) -> bool:
                 any(_questions(text, words))
                 or words.has("small_talk")
                 or words.end_of("alter", words.past("opener", 0))
-                for words in _in_each_language(text)
+                for words in in_each_language(text)
             )
         )
     except TooInvolved:
@@ -46,7 +45,7 @@ def may_be_new_entry(text: str) -> bool:
 
 def is_small_talk(text: str) -> bool:
     try:
-        return any(words.has("small_talk") for words in _in_each_language(text))
+        return any(words.has("small_talk") for words in in_each_language(text))
     except TooInvolved:
         return False
 
@@ -54,17 +53,12 @@ def is_small_talk(text: str) -> bool:
 def without_correcting_words(text: str) -> str:
     """The "11" of "no, make it 11 instead"."""
     with suppress(TooInvolved):
-        for words in _in_each_language(text):
+        for words in in_each_language(text):
             first = words.past("correcting", 0)
             last = next(at for at in range(first, words.size + 1) if words.past("correcting", at) == words.size)
             if first < last and (first or words.end_of("correcting", words.past("full_stop", last))):
                 return text[words.tokens[first].start : words.tokens[last - 1].end]
     return text
-
-
-def _in_each_language(text: str) -> Iterator[Text]:
-    tokens = tokenize(text)
-    return (Text(tokens, language, "") for language in languages(""))
 
 
 def _questions(text: str, words: Text) -> Iterator[range]:

@@ -7,7 +7,7 @@ from importlib.resources import files
 from scheduler.phrases.meaning import Features, Meaning, unite
 from scheduler.phrases.notation import Grammar
 from scheduler.phrases.patterns import NUMBER, Input, Match, Pattern, Words
-from scheduler.phrases.tokens import Gap, Token, fold
+from scheduler.phrases.tokens import Gap, Token, fold, tokenize
 
 _GRAMMARS = files("scheduler.phrases") / "grammars"
 _ALLOWANCE = 8_000  # steps of matching for one text, which bounds the time that any text can take
@@ -115,6 +115,11 @@ def languages(locale: str) -> Iterator[Language]:
     """All of them, the locale's own first. Each is loaded when it is first reached."""
     for code in sorted(_codes(), key=lambda code: code != locale.partition("-")[0]):
         yield _language(code)
+
+
+def in_each_language(text: str, locale: str = "") -> Iterator[Text]:
+    tokens = tokenize(text)
+    return (Text(tokens, language, locale) for language in languages(locale))
 
 
 @cache

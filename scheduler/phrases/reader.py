@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import product
 
 from scheduler.phrases.days import SECONDS
-from scheduler.phrases.language import Language, Text, languages
+from scheduler.phrases.language import Language, Text, in_each_language, languages
 from scheduler.phrases.meaning import DAY_FIELDS, RANKING, Features, Meaning, unite
 from scheduler.phrases.patterns import TooInvolved
 from scheduler.phrases.reading import Reading, Unreadable
 from scheduler.phrases.resolve import first_reading
-from scheduler.phrases.tokens import tokenize
 
 _LONGEST_PHRASE = 300
 _ISO_TIME = re.compile(r"\d\d:\d\d")
@@ -52,33 +52,32 @@ def read_parts(day: str | None, time: str | None, repeat: str | None, now: datet
 
 
 def read_duration(text: str, locale: str) -> timedelta:
-    tokens = tokenize(text[: _LONGEST_PHRASE + 1])
-    for language in languages(locale):
-        words = Text(tokens, language, locale)
-        try:
-            matches = language.rules["whole_duration"].match(words, 0)
-        except TooInvolved:
-            break
-        for end, features in matches:
-            lengths = Meaning(**features).lasting
-            if end == words.size and all(item.unit in SECONDS for item in lengths):
-                return timedelta(seconds=round(sum(item.amount * SECONDS[item.unit or ""] for item in lengths)))
+    with suppress(TooInvolved):
+        for words in in_each_language(text[: _LONGEST_PHRASE + 1], locale):
+            if (found := duration_between(words, 0, words.size)) is not None:
+                return found
     raise Unreadable
+
+
+def duration_between(words: Text, first: int, last: int) -> timedelta | None:
+    for end, features in words.language.rules["whole_duration"].match(words, first):
+        lengths = Meaning(**features).lasting
+        if end == last and all(item.unit in SECONDS for item in lengths):
+            return timedelta(seconds=round(sum(item.amount * SECONDS[item.unit or ""] for item in lengths)))
+    return None
 
 
 def _meanings(text: str, locale: str) -> Iterator[tuple[Language, list[Meaning]]]:
     if len(text) > _LONGEST_PHRASE:
         return
-    tokens = tokenize(text.strip(_WRAPPING))
-    for language in languages(locale):
-        words = Text(tokens, language, locale)
+    for words in in_each_language(text.strip(_WRAPPING), locale):
         try:
             phrases = words.phrases(0)
             meanings = [meaning for end, meaning in phrases if max(end, words.end_of("full_stop", end)) == words.size]
         except TooInvolved:
             return
         if meanings:
-            yield language, meanings
+            yield words.language, meanings
 
 
 def _combine(repeat: Meaning, day: Meaning, time: Meaning) -> Meaning | None:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
 
-from scheduler.phrases.language import Text, languages
+from scheduler.phrases.language import Text, in_each_language
 from scheduler.phrases.meaning import Loose, Meaning
 from scheduler.phrases.patterns import TooInvolved
 from scheduler.phrases.reading import Reading, Unreadable
 from scheduler.phrases.resolve import first_reading
-from scheduler.phrases.tokens import Gap, tokenize
+from scheduler.phrases.tokens import Gap
 
 _LOOK_AHEAD = 6
 
@@ -26,10 +26,8 @@ class Mention:
 
 def mentions(text: str, now: datetime, locale: str) -> list[Reading]:
     """Every time phrase in the text, in order. In a flood of times and numbers, only the first dozens."""
-    tokens = tokenize(text)
     found: list[tuple[int, int, Reading]] = []
-    for language in languages(locale):
-        words = Text(tokens, language, locale)
+    for words in in_each_language(text, locale):
         try:
             for mention in find_times(words, now):
                 if mention.reading:

@@ -136,6 +136,25 @@ async def test_a_booking_that_depends_on_the_weather_waits_for_the_forecast(ask)
     assert "get_weather first" in result["error"]
 
 
+@pytest.mark.parametrize(
+    ("condition", "city", "is_booked"),
+    [
+        ("unless it rains", "Berlin", True),
+        ("unless it rains", "Munich", False),
+        ("if it rains", "Berlin", False),
+        ("if it rains", "Munich", True),
+        ("unless it rains", "Atlantis", False),
+        ("unless it rains heavily", "Munich", True),
+    ],
+)
+async def test_a_forecast_that_plainly_fails_the_condition_books_nothing(model, me, condition, city, is_booked):
+    forecast = tool("get_weather", city=city, when="Friday")
+    model.will(calls(forecast), calls(tool("create_appointment", **VET)), "There you go.")
+    replies = await me.says(f"{BOOK} {condition} in {city}")
+    assert ("Nothing is saved" in replies) != is_booked
+    assert ("Vet" in await me.says("/list")) == is_booked
+
+
 @pytest.mark.parametrize("leads", ["10 and 120 minutes before", "2 hours before and 10 minutes before"])
 async def test_several_lead_times_may_be_listed(model, me, leads):
     reminders = [tool("set_reminder", message="Vet", minutes_before=minutes) for minutes in (10, 120)]

@@ -43,7 +43,8 @@ def invent(pattern, chance):
 def read_every_way(text, locale):
     for function in (phrases.plain_request, phrases.split_request, phrases.mentions):
         function(text, NOW, locale)
-    phrases.asks_for_write(text)
+    for function in (phrases.asks_for_write, phrases.lead_times, phrases.weather_demand, phrases.is_filler):
+        function(text)
     with suppress(phrases.Unreadable):
         phrases.read_duration(text, locale)
     with suppress(phrases.Unreadable):

@@ -1,7 +1,6 @@
 """What the person's own words name. A model's arguments are held against it."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
@@ -11,26 +10,12 @@ from rapidfuzz import fuzz, utils
 from bot.assistant.transcript import Dialogue
 from bot.chat.scene import Scene
 from scheduler import phrases
-from scheduler.phrases import Reading, Unreadable
+from scheduler.phrases import Reading
 from storage import conversation
 
 RECENT_TURNS = 3
 ALIKE = 85
-LEAD_WORDS = 6
 A_DAY = 24 * 60
-
-_FILLER = re.compile(
-    "an?|the|my|your|at|in|on|to|for|of|with|and|appointment|d(er|ie|as|en)|[aiu]m|zu[mr]?|beim?|mit|und|termin"
-)
-_BEFORE = re.compile(r"\b(before\w*|ahead|earlier|prior|in advance|vorher|davor|zuvor|vor|früher|im voraus)\b")
-_REMINDING = re.compile(
-    r"remind|alert|alarm|notif|warn|heads.up|nudge|\bping|\bnag|wake|forget|remember|let me|tell me"
-    r"|erinner|weck|bescheid|verg[ei]ss|denk"
-)
-_REPEATING = re.compile(r"\b(every|each|per|repeat\w*|jede\w*|alle|immer|pro|wiederhol\w*|\w+ly|\w+lich\w*|\w+tags)\b")
-_ALL = re.compile(r"\b(all|everything|both|alles?|beide)\b(?! (day|\d))")
-_CONDITION = re.compile(r"\b(if|unless|provided|permitting|long as|wenn|falls|sofern|solange|bei)\b")
-_WEATHER = re.compile(r"\b(weather|rain\w*|sunny|dry|snow\w*|\w*wetter|reg(en|net)|sonn(e|ig)|trocken|schne(e|it))\b")
 
 
 @dataclass(frozen=True)
@@ -75,42 +60,29 @@ class Evidence:
 
     @cached_property
     def leads(self) -> set[int]:
-        """In minutes, from the words before each "before". None at all if they are a list: "10 and 30 minutes"."""
-        text, leads = self._text, set()
-        for cue in list(_BEFORE.finditer(text))[:10]:
-            words = text[: cue.start()].split()[-LEAD_WORDS:]
-            lengths = {first: self._minutes(words[first:]) for first in range(len(words))}
-            found = {first: minutes for first, minutes in lengths.items() if minutes is not None}
-            if any(first and words[first - 1] in ("and", "und") for first in found):
-                return set()
-            leads.update(list(found.values())[:1])
-        return leads
+        """In minutes."""
+        return {lead // timedelta(minutes=1) for lead in phrases.lead_times(self._text)}
 
     @property
     def speaks_of_reminding(self) -> bool:
-        return bool(_BEFORE.search(self._text) or _REMINDING.search(self._text))
+        return phrases.speaks_of("earlier", self._text) or phrases.speaks_of("reminding", self._text)
 
     @property
     def reminder_leads(self) -> set[int]:
-        return self.leads if _REMINDING.search(self._text) else set()
+        return self.leads if phrases.speaks_of("reminding", self._text) else set()
 
     @property
     def counts_days_back(self) -> bool:
         """As in "the day before": then the day that is meant is not the one that is named."""
-        return bool(_BEFORE.search(self._text)) and max(self.leads, default=A_DAY) >= A_DAY
+        return phrases.speaks_of("earlier", self._text) and max(self.leads, default=A_DAY) >= A_DAY
 
     @property
     def speaks_of_repeating(self) -> bool:
-        return any(reading.rules for reading in self.times) or bool(_REPEATING.search(self._text))
+        return any(reading.rules for reading in self.times) or phrases.speaks_of("repeating", self._text)
 
     @property
     def speaks_of_all(self) -> bool:
-        return self.dialogue.wants_write and bool(_ALL.search(self._text))
-
-    @property
-    def depends_on_weather(self) -> bool:
-        said = self.dialogue.said.lower()
-        return bool(_CONDITION.search(said) and _WEATHER.search(said))
+        return self.dialogue.wants_write and phrases.speaks_of_all(self._text)
 
     def quotes(self, words: str | None) -> bool:
         """Whether these very words stand there."""
@@ -127,12 +99,7 @@ class Evidence:
 
     @property
     def _text(self) -> str:
-        return "\n".join(self.texts).lower()
-
-    def _minutes(self, words: list[str]) -> int | None:
-        with suppress(Unreadable):
-            return phrases.read_duration(" ".join(words), self.scene.say.locale) // timedelta(minutes=1)
-        return None
+        return "\n".join(self.texts)
 
     def _times_in(self, text: str) -> list[Reading]:
         return phrases.mentions(text, self.scene.written, self.scene.say.locale)
@@ -143,7 +110,7 @@ def stands_in(text: str, name: str) -> bool:
     words, text = _plain(name).split(), _plain(text)
     return any(
         word in text.split() or (3 < len(word) <= len(text) and fuzz.partial_ratio(word, text) >= ALIKE)
-        for word in [word for word in words if not _FILLER.fullmatch(word)] or words
+        for word in [word for word in words if not phrases.is_filler(word)] or words
     )
 
 

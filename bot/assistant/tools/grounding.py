@@ -9,6 +9,7 @@ from bot.assistant.tools.desk import Desk, NotAskedFor, ToolError, numbered
 from bot.assistant.tools.evidence import spelt_out
 from bot.assistant.tools.times import unused_times
 from bot.chat.messages import short
+from bot.chat.views.forecast import is_wet
 from scheduler import overview, phrases
 from scheduler.arming import DAY
 from storage import occurrences
@@ -22,8 +23,22 @@ def check_request(desk: Desk) -> None:
     dialogue = desk.dialogue
     if dialogue.said.rstrip().endswith("?") and not dialogue.wants_write:
         raise NotAskedFor("Not run: the person only asked a question. Answer it, or ask whether they want this.")
-    if desk.evidence.depends_on_weather and not desk.dialogue.results_of("get_weather"):
+    _check_weather(desk)
+
+
+def _check_weather(desk: Desk) -> None:
+    """Small models look the weather up, and then book whatever it is."""
+    if not (demand := phrases.weather_demand(desk.dialogue.said)):
+        return
+    if not (results := desk.dialogue.results_of("get_weather")):
         raise NotAskedFor("Not run: it depends on the weather. Call get_weather first.")
+    if demand == "other" or sum(one.has_time for one in desk.evidence.times_now) > 1:
+        return  # it may bear on only one of several requests
+    if not (forecasts := [result for result in results if "error" not in result]):
+        raise NotAskedFor("Not run: without a forecast, their condition is not known to hold. Tell them so.")
+    if all(is_wet(one["condition"]) == (demand == "dry") for one in forecasts):
+        when, condition = forecasts[-1]["when"], forecasts[-1]["condition"]
+        raise NotAskedFor(f"Not run: their condition fails, with {condition} for {when}. Tell them so, in words.")
 
 
 def to_change(desk: Desk, number: int) -> Item:

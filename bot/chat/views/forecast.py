@@ -26,10 +26,15 @@ SKIES = {
     85: ("🌨", later("snow showers")),
     95: ("⛈", later("thunderstorm")),
 }
+FIRST_WET_CODE = 51
 
 
 def sky(code: int) -> tuple[str, str]:
     return SKIES[max((known for known in SKIES if known <= code), default=0)]
+
+
+def is_wet(words: str) -> bool:
+    return any(code >= FIRST_WET_CODE and words == known for code, (_, known) in SKIES.items())
 
 
 def units_of(chat: Chat, say: Phrasebook) -> str:

@@ -1,0 +1,53 @@
+"""What a message speaks of, apart from its times."""
+
+from contextlib import suppress
+from datetime import timedelta
+from typing import Literal
+
+from scheduler.phrases.language import Text, in_each_language
+from scheduler.phrases.patterns import TooInvolved
+from scheduler.phrases.reader import duration_between
+
+_LONGEST_LEAD = 8  # tokens
+_MOST_LEADS = 10
+
+
+def speaks_of(cue: Literal["earlier", "reminding", "repeating"], text: str) -> bool:
+    with suppress(TooInvolved):
+        return any(words.has(cue) for words in in_each_language(text))
+    return False
+
+
+def speaks_of_all(text: str) -> bool:
+    """As "cancel them all" does, and "all day" does not."""
+    with suppress(TooInvolved):
+        return any(
+            not words.end_of("not_everything", at)
+            for words in in_each_language(text)
+            for at, _ in words.find("everything")
+        )
+    return False
+
+
+def is_filler(word: str) -> bool:
+    """It says nothing of which item is meant."""
+    return any(words.end_of("filler", 0) == words.size for words in in_each_language(word))
+
+
+def lead_times(text: str) -> set[timedelta]:
+    """The length before each "before". None at all if they are a list: "10 and 30 minutes before"."""
+    leads: set[timedelta] = set()
+    with suppress(TooInvolved):
+        for words in in_each_language(text):
+            for at, _ in list(words.find("earlier"))[:_MOST_LEADS]:
+                lengths = _lengths_up_to(words, at)
+                if any(first and words.end_of("and", first - 1) for first in lengths):
+                    return set()
+                leads.update(list(lengths.values())[:1])
+    return leads
+
+
+def _lengths_up_to(words: Text, end: int) -> dict[int, timedelta]:
+    """By where they begin, the longest phrase first."""
+    found = {first: duration_between(words, first, end) for first in range(max(0, end - _LONGEST_LEAD), end)}
+    return {first: length for first, length in found.items() if length is not None}

@@ -1,0 +1,81 @@
+from datetime import timedelta
+
+import pytest
+
+from scheduler import phrases
+
+DEMANDS = {
+    "dry": [
+        "If the weather in Berlin is good tomorrow, book an outdoor meeting at 2pm",
+        "Schedule a hike on Saturday at 9am, but only if it doesn’t rain",
+        "Barbecue on Sunday at 5pm unless it rains",
+        "Add tennis at 4, but not if it rains",
+        "picnic at 3 weather permitting",
+        "if it rains don't book tennis",
+        "Check the weather in Bonn and if it's nice, add golf at 9",
+        "Wenn es morgen in Berlin nicht regnet, trag um 15 Uhr ein Picknick ein",
+        "Radtour am Samstag um 10 Uhr, aber nur bei gutem Wetter",
+        "Grillen bei Tom um 18 Uhr außer wenn es regnet",
+        "Trag um 9 Golf ein, es sei denn, es regnet",
+        "wenn am 5.3. die sonne scheint trag biergarten ein",
+    ],
+    "rain": [
+        "If it rains on Sun, book the cinema at 8pm",
+        "Falls es morgen regnet, erinnere mich um 7 Uhr an den Schirm",
+        "Bei Regen bitte das Picknick absagen",
+    ],
+    "other": [
+        "If it's dry, book golf at 9, otherwise squash",
+        "Book the hike unless it rains heavily",
+        "If it isn't sunny, book the museum",
+        "If it snows, add sledging at 3pm",
+        "If the weather is bad, cancel the picnic",
+        "If it rains, don't book tennis",
+        "If it rains, cancel the picnic, and book the dentist at 3pm",
+        "Will it rain tomorrow? If not, book tennis at 4pm",
+        "Book the hike if Tom is free unless it rains",
+        "Book the cinema if it rains. No reminder please",
+        "Wenn es warm oder trocken ist, trag Schwimmen ein",
+    ],
+    None: [
+        "Book the hike at 9 even if it rains",
+        "Remind me at 7 to check if it rains",
+        "If you can, book the vet at 10",
+        "Trag die Wanderung ein, auch bei Regen",
+        "Fußball bei jedem Wetter um 17 Uhr",
+        "Kaffee bei Oma um 3, das Wetter ist egal",
+    ],
+}
+
+
+@pytest.mark.parametrize(("text", "demand"), [(text, demand) for demand, texts in DEMANDS.items() for text in texts])
+def test_what_a_request_demands_of_the_weather(text, demand):
+    assert phrases.weather_demand(text) == demand
+
+
+@pytest.mark.parametrize(
+    ("text", "minutes"),
+    [
+        ("Vet at 10, remind me half an hour before", [30]),
+        ("Flug um 6, erinner mich anderthalb Stunden vorher", [90]),
+        ("a day before and again 10min beforehand", [10, 1440]),
+        ("remind me 10 and 30 minutes before", []),
+        ("remind me before lunch", []),
+    ],
+)
+def test_lead_times_are_found_in_a_message(text, minutes):
+    assert sorted(phrases.lead_times(text)) == [timedelta(minutes=each) for each in minutes]
+
+
+@pytest.mark.parametrize(
+    ("text", "repeats"), [("Yoga weekly", True), ("montags Chor", True), ("Family dinner", False), ("endlich", False)]
+)
+def test_a_word_that_merely_ends_like_daily_is_no_repeat(text, repeats):
+    assert phrases.speaks_of("repeating", text) == repeats
+
+
+@pytest.mark.parametrize(
+    ("text", "is_all"), [("Cancel them all", True), ("lösch beide", True), ("all day", False), ("alle 3 Tage", False)]
+)
+def test_all_of_them(text, is_all):
+    assert phrases.speaks_of_all(text) == is_all
