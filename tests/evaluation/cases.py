@@ -1,4 +1,4 @@
-"""The conversations of de.toml and en.toml, and the rows that each should leave."""
+"""The conversations of the TOML files here, and the rows that each should leave."""
 
 import tomllib
 from pathlib import Path
@@ -30,7 +30,8 @@ class Wanted(BaseModel, extra="forbid"):
 class Case(BaseModel, extra="forbid"):
     language: str
     kind: str
-    number: int  # within its language and kind
+    number: int  # within its file and kind
+    held_aside: bool  # from tuning
     given: list[Given]
     says: list[str] = []  # one after the other, whatever the replies are
     forwards: str | None = None  # in an extraction, the person then taps every Add
@@ -41,11 +42,7 @@ class Case(BaseModel, extra="forbid"):
 
     @property
     def name(self):
-        return f"{self.language}-{self.kind}-{self.number}"
-
-    @property
-    def held_aside(self):
-        return self.number % 3 == 0
+        return f"{'aside-' * self.held_aside}{self.language}-{self.kind}-{self.number}"
 
     @property
     def suits_baseline(self):
@@ -56,11 +53,16 @@ class Case(BaseModel, extra="forbid"):
 def load():
     cases = []
     for language in LANGUAGES:
-        kinds = tomllib.loads(Path(__file__).with_name(f"{language}.toml").read_text("utf-8"))
-        given = kinds.pop("given")
+        tuning, aside = _read(f"{language}.toml"), _read(f"{language}.aside.toml")
+        given = tuning.pop("given")
         cases += [
-            Case(language=language, kind=kind, number=number, given=given, **fields)
+            Case(language=language, kind=kind, number=number, held_aside=kinds is aside, given=given, **fields)
+            for kinds in (tuning, aside)
             for kind, listed in kinds.items()
             for number, fields in enumerate(listed, 1)
         ]
     return cases
+
+
+def _read(name):
+    return tomllib.loads(Path(__file__).with_name(name).read_text("utf-8"))
