@@ -52,6 +52,10 @@ def card_of(tx: Tx, chat: Chat, turn_id: int) -> Outgoing | None:
     return tx.scalar(_CARD, {"chat": chat.id, "turn": turn_id})
 
 
+def last(tx: Tx, chat: Chat) -> Outgoing | None:
+    return tx.scalar(select(Outgoing).filter_by(chat_id=chat.id).order_by(Outgoing.id.desc()).limit(1))
+
+
 def ready_chats(tx: Tx, platform: str, busy: Collection[int], most: int) -> list[int]:
     """The chat of each of the next `most` rows."""
     return list(tx.scalars(_READY_CHATS, {"platform": platform, "busy": list(busy), "most": most}))

@@ -99,7 +99,7 @@ def _words(scene: Scene) -> Job | None:
         if request.text and (request.when or request.refusal):
             return requests.take(scene, "reminder", request)
     else:
-        for short_answer in questions.take_answer, replies.take_reply:
+        for short_answer in questions.take_answer, replies.take_reply, replies.take_correction:
             with suppress(NotAnAnswer):
                 return short_answer(scene)
     return loop.begin(scene) if scene.services.models else requests.take_without_model(scene)

@@ -117,8 +117,37 @@ async def test_the_answer_to_what_may_bring_the_hour(me):
 @pytest.mark.parametrize("words", ["no, 11am", "make it 11", "11 instead", "move it to 11", "doch lieber um 11"])
 async def test_a_correction_in_reply_moves_it(me, words):
     card = (await me.says("/book Friday 10am Dentist")).only
-    assert "Fri 5 Mar, 11:00" in await me.says(words, replying_to=card)
+    await me.says("/list")
     assert "Shall I keep" not in await me.says(words)
+    assert "Fri 5 Mar, 11:00" in await me.says(words, replying_to=card)
+
+
+@pytest.mark.parametrize(
+    ("words", "moment"),
+    [
+        ("Sorry, I meant Saturday", "Sat 6 Mar, 10:00"),
+        ("Oh wait, make that 4pm", "Fri 5 Mar, 16:00"),
+        ("Ach nein, doch lieber morgen um 12 Uhr", "Wed 3 Mar, 12:00"),
+    ],
+)
+async def test_a_correction_right_under_a_new_card_needs_no_reply(me, words, moment):
+    await me.says("/book Friday 10am Dentist")
+    assert f"Changed: Dentist\nFri 5 Mar, 10:00\n{moment}" in await me.says(words)
+
+
+@pytest.mark.parametrize("words", ["Saturday", "no, 15", "make it 20 minutes"])
+async def test_what_may_mean_something_else_is_no_correction(me, words):
+    await me.says("/book Friday 10am Dentist")
+    assert "Changed" not in await me.says(words)
+
+
+@pytest.mark.parametrize(
+    ("since", "minutes"), [("/list", 0), ("/cancel 1", 0), ("/remind every Monday 9am Bins", 0), ("", 20)]
+)
+async def test_a_correction_moves_nothing_once_the_chat_has_gone_on(world, me, since, minutes):
+    await me.says("/book Friday 10am Dentist")
+    await (me.says(since) if since else world.after(minutes=minutes))
+    assert "Changed" not in await me.says("Sorry, I meant Saturday")
 
 
 async def test_a_snooze_past_the_start_offers_to_move_the_appointment(world, me):

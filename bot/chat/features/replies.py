@@ -8,8 +8,8 @@ from bot.chat.registry import NotAnAnswer
 from bot.chat.scene import Scene
 from scheduler import phrases
 from scheduler.phrases import Unreadable
-from storage import conversation, occurrences
-from storage.tables import Occurrence
+from storage import conversation, journal, occurrences, outbox
+from storage.tables import Item, Occurrence
 
 JUST_CAME = timedelta(minutes=15)
 
@@ -41,6 +41,27 @@ def take_reply(scene: Scene) -> None:
             )
             return changes.say_if_unchanged(scene)
     raise NotAnAnswer
+
+
+def take_correction(scene: Scene) -> None:
+    """A message such as "sorry, I meant Saturday", right under the card of something new."""
+    words = phrases.without_correcting_words(scene.text)
+    # A bare number or a length may be about its reminder, or about how long it takes.
+    if words != scene.text and not words.isdigit() and (item := _just_made(scene)):
+        with suppress(Unreadable):
+            if not (reading := scene.read(words)).relative:
+                changes.retime(scene, item, "time", reading)
+                return changes.say_if_unchanged(scene)
+    raise NotAnAnswer
+
+
+def _just_made(scene: Scene) -> Item | None:
+    """The one thing on the card that the chat ends with, unless it repeats."""
+    card = None if scene.incoming.reply_to or scene.chat.is_group else outbox.last(scene.tx, scene.chat)
+    if not (card and card.turn_id and card.item_id) or card.queued_at < scene.incoming.at - JUST_CAME:
+        return None
+    first = journal.of_turn(scene.tx, scene.chat, card.turn_id, 1)[0]
+    return None if first.before or first.item.cancelled or first.item.repeats else first.item
 
 
 def _just_came(scene: Scene) -> Occurrence | None:
