@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from bot.assistant.tools.desk import dialogue_of
 from bot.assistant.tools.evidence import spelt_out
+from bot.assistant.tools.grounding import NEXT_ITEMS
 from bot.assistant.tools.results import describe, describe_firing, stamp
 from bot.assistant.transcript import Dialogue, Said, Step
 from bot.chat.scene import Scene
@@ -44,7 +45,7 @@ Wenn es übermorgen in Bonn trocken ist, trag Golf um 9 ein
 
 NUDGE = "[Nothing is stored, because you called no tool. Call the tool now, or ask for what is missing.]"
 HISTORY_CHARACTERS = 6000
-NEXT_ITEMS, DELIVERED = 6, 3
+DELIVERED = 3
 
 
 def history(scene: Scene) -> list[Dialogue]:

@@ -6,7 +6,13 @@ is the aware moment at which the words were written, and `locale` is "de", "en-U
 
 from scheduler.phrases.conditions import weather_demand
 from scheduler.phrases.cues import is_filler, lead_times, speaks_of, speaks_of_all
-from scheduler.phrases.intent import asks_for_write, is_small_talk, may_be_new_entry, without_correcting_words
+from scheduler.phrases.intent import (
+    asks_for_write,
+    is_small_talk,
+    may_be_new_entry,
+    sole_order,
+    without_correcting_words,
+)
 from scheduler.phrases.reader import read, read_duration, read_parts
 from scheduler.phrases.reading import Reading, Unreadable
 from scheduler.phrases.requests import Request, plain_request, split_request
@@ -26,6 +32,7 @@ __all__ = [
     "read",
     "read_duration",
     "read_parts",
+    "sole_order",
     "speaks_of",
     "speaks_of_all",
     "split_request",

@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import pairwise
+from typing import Literal
 
 from scheduler.phrases.language import Text, in_each_language
 from scheduler.phrases.patterns import TooInvolved
 from scheduler.phrases.search import find_times
+from scheduler.phrases.tokens import Gap
 
 _ANY_MOMENT = datetime(2028, 1, 1, tzinfo=UTC)  # only whether the words name a time matters
 
@@ -16,7 +19,7 @@ def asks_for_write(text: str) -> bool:
     views = list(in_each_language(text))
     try:
         questions = [question for words in views for question in _questions(text, words)]
-        orders = (position for words in views for position in _orders(words))
+        orders = (words.tokens[at].start for words in views for at in _orders(words))
         if any(all(position not in question for question in questions) for position in orders):
             return True
         if questions or "?" in text or any(words.has("small_talk") for words in views):
@@ -41,6 +44,18 @@ def may_be_new_entry(text: str) -> bool:
         )
     except TooInvolved:
         return False
+
+
+def sole_order(text: str) -> Literal["amend", "remove"] | None:
+    """Where the message is one clause, which orders nothing but that."""
+    with suppress(TooInvolved):
+        views = list(in_each_language(text))
+        if all(_is_one_clause(text, words) for words in views):
+            orders = [(words, at) for words in views for at in _orders(words)]
+            for kind in ("amend", "remove"):
+                if orders and all(words.end_of(kind, at) for words, at in orders):
+                    return kind
+    return None
 
 
 def is_small_talk(text: str) -> bool:
@@ -73,10 +88,17 @@ def _questions(text: str, words: Text) -> Iterator[range]:
 
 
 def _orders(words: Text) -> Iterator[int]:
-    """Where a verb such as "book" stands, in characters. "A book" is none."""
+    """Where a verb such as "book" stands. "A book" is none."""
     for at, _ in words.find("write"):
         if at == 0 or not words.end_of("article", at - 1):
-            yield words.tokens[at].start
+            yield at
+
+
+def _is_one_clause(text: str, words: Text) -> bool:
+    return not words.has("and") and not any(
+        second.gap == Gap.PAUSE or (text[first.end - 1] in "?!." and first.text != ".")
+        for first, second in pairwise(words.tokens[: words.size])
+    )
 
 
 def _states_a_time(words: Text) -> bool:

@@ -191,3 +191,38 @@ async def test_an_hour_belongs_to_the_day_that_is_named_elsewhere_in_the_message
     words = "On Friday the car is free, so book the vet at 10am"
     result, _ = await ask(words, "create_appointment", **VET | {"date": "2027-03-02"})
     assert "2027-03-05" in result["error"]
+
+
+@pytest.mark.parametrize("words", ["Move the dentist to Friday at 10am", "Verschieb Dentist auf Freitag 10 Uhr"])
+async def test_a_move_books_no_second_appointment(agenda, ask, words):
+    result, _ = await ask(words, "create_appointment", **VET | {"title": "Dentist"})
+    assert "update_appointment with appointment_id 1" in result["error"]
+
+
+@pytest.mark.parametrize(
+    ("words", "title"),
+    [("Move house on Friday at 10am", "Move house"), ("Cancel lunch and book the dentist Friday at 10am", "Dentist")],
+)
+async def test_but_the_verb_may_be_part_of_something_new(agenda, ask, words, title):
+    result, _ = await ask(words, "create_appointment", **VET | {"title": title})
+    assert result["at"] == "Fri 2027-03-05 10:00"
+
+
+async def test_moving_an_appointments_reminder_may_set_one_of_its_own(agenda, ask):
+    words = "Move the dentist reminder to tomorrow at 9am"
+    result, _ = await ask(words, "set_reminder", message="Dentist", when="tomorrow at 9am")
+    assert result["at"] == "Wed 2027-03-03 09:00"
+
+
+@pytest.mark.parametrize(
+    ("words", "is_cancelled"),
+    [("Can you reschedule lunch with Priya?", False), ("Move the dentist to 4pm, lunch won't happen", True)],
+)
+async def test_a_move_cancels_nothing(me, agenda, ask, words, is_cancelled):
+    await ask(words, "cancel_appointment", appointment_id=2)
+    assert ("Priya" not in await me.says("/list")) == is_cancelled
+
+
+async def test_the_wrong_item_goes_back_with_the_one_that_was_named(agenda, ask):
+    result, _ = await ask("Cancel the dentist", "cancel_appointment", appointment_id=2)
+    assert "They named appointment 1." in result["error"]

@@ -103,6 +103,7 @@ def _new_time(
     desk: Desk, title: str, day: str | None, time: str | None, repeat: str | None, zone: str | None
 ) -> Reading:
     grounding.check_request(desk)
+    grounding.check_is_new(desk, title)
     reading = times.checked_time(desk, day, time, repeat, zone)
     grounding.check_title(desk, title)
     return times.completed(desk, reading)

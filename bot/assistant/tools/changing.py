@@ -196,6 +196,7 @@ def _changed(desk: Desk, item: Item) -> Json:
 
 def _cancel(desk: Desk, item: Item) -> Json:
     """Counted over the whole turn, with this round's calls that have yet to run."""
+    grounding.check_may_cancel(desk, item)
     asked_for = {
         call.arguments for call in desk.dialogue.calls if call.name in CANCELLING and "error" not in (call.result or {})
     }

@@ -77,12 +77,26 @@ def check_lead(desk: Desk, minutes: int) -> None:
 
 def check_title(desk: Desk, title: str) -> None:
     """A title that the person did not say, and that stands in the context, was copied from there."""
-    scene = desk.scene
     if desk.evidence.is_all_there_is and not desk.evidence.names(title):
-        for entry in overview.upcoming(scene.tx, scene.chat, scene.now, NEXT_ITEMS):
-            if entry.title == title and entry.item not in scene.agenda.written:
-                change = f"To change that one, call update_{entry.item.kind}. Else take the title from their message."
-                raise ToolError(f"That title belongs to item {entry.item.number}. {change}")
+        for item in _in_view(desk):
+            if item.title == title and item not in desk.scene.agenda.written:
+                change = f"To change that one, call update_{item.kind}. Else take the title from their message."
+                raise ToolError(f"That title belongs to item {item.number}. {change}")
+
+
+def check_is_new(desk: Desk, title: str) -> None:
+    """ "Move the dentist" books no second one, though "Move house on Friday" is new."""
+    if order := phrases.sole_order(desk.dialogue.said):
+        for item in overview.search(desk.scene.tx, desk.scene.chat, title, desk.scene.now, 1):
+            if item.kind == "appointment" and desk.evidence.speaks_of_reminding:
+                return  # it is the appointment's reminder that moves
+            tool = f"{'update' if order == 'amend' else 'cancel'}_{item.kind}"
+            raise NotAskedFor(f"Not run: they asked for nothing new. Call {tool} with {item.kind}_id {item.number}.")
+
+
+def check_may_cancel(desk: Desk, item: Item) -> None:
+    if phrases.sole_order(desk.dialogue.said) == "amend":
+        raise NotAskedFor(f"Not run: they asked to change it, not to cancel it. Call update_{item.kind}, or ask.")
 
 
 def check_item(desk: Desk, item: Item) -> None:
@@ -96,5 +110,11 @@ def check_item(desk: Desk, item: Item) -> None:
     sent = [firing.reminder.item.id for firing in occurrences.latest(scene.tx, scene.chat, scene.now - DAY, 3)]
     is_at_hand = item.id in (scene.chat.focus_id, link and link.item_id, *sent)
     if not (is_at_hand or evidence.numbers(item.number) or any(one.start == at for one in evidence.readings)):
-        title = short(item.title, 60)
-        raise ToolError(f"Item {item.number} is “{title}”, which the person did not name. find_items gives the ids.")
+        named = [f"They named {other.kind} {other.number}." for other in _in_view(desk) if evidence.names(other.title)]
+        hint = named[0] if len(named) == 1 else "find_items gives the ids."
+        raise ToolError(f"Item {item.number} is “{short(item.title, 60)}”, which the person did not name. {hint}")
+
+
+def _in_view(desk: Desk) -> list[Item]:
+    """The items that the model was shown."""
+    return [entry.item for entry in overview.upcoming(desk.scene.tx, desk.scene.chat, desk.scene.now, NEXT_ITEMS)]
