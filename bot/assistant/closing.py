@@ -15,10 +15,15 @@ from bot.chat.features import cancelling, requests
 from bot.chat.messages import lines, paragraphs, short
 from bot.chat.scene import Scene
 from bot.chat.views.forecast import CREDIT
+from scheduler import phrases
 from storage import conversation, items
 
 FITS_ON_CARD = 500
 ENDED = "(That request ended here.)"  # for the model, which may say it back
+
+
+def has_written(scene: Scene) -> bool:
+    return scene.has_card or bool(scene.turn.progress.get("confirmed"))
 
 
 def close(scene: Scene, dialogue: Dialogue, failure: ModelFailure | None) -> None:
@@ -27,7 +32,10 @@ def close(scene: Scene, dialogue: Dialogue, failure: ModelFailure | None) -> Non
         failure = ModelFailure(last.ending)
     booking.add_forgotten_reminders(desk := Desk(scene, dialogue))
     times.point_out_what_is_left(desk)
-    wrote = scene.has_card or bool(scene.turn.progress.get("confirmed"))
+    wrote = has_written(scene)
+    is_undone = not wrote and (dialogue.wants_write or _stayed_failed(dialogue))
+    if is_undone and (true := phrases.without_claims(last.text)) != last.text:
+        last.text, last.raw = true, []  # nor does it stay in the history as an example
     if not (failure or wrote or "?" in last.text) and dialogue.lacks_time:
         dialogue.steps.append(last := Step(text=scene.say.label("When should that be?")))
     if failure:

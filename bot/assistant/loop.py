@@ -72,11 +72,18 @@ def _record(step: Step, scene: Scene) -> Dialogue:
     last_round = len(dialogue.steps) == MAX_ROUNDS - 1
     if step.ending != "complete" or (last_round and step.calls):  # not every provider obeys tool_choice
         step = Step(ending=step.ending, tokens=step.tokens)
-    elif dialogue.wants_write and not (dialogue.steps or step.calls or "?" in step.text):
+    elif not (step.calls or last_round) and _shirks(scene, dialogue, step.text):
         step.follow_up = prompt.NUDGE
     dialogue.steps.append(step)
     keep(scene, dialogue)
     return dialogue
+
+
+def _shirks(scene: Scene, dialogue: Dialogue, reply: str) -> bool:
+    """Whether it answers a request with words alone: at once, or with a claim after a lookup or an error."""
+    if not dialogue.wants_write or closing.has_written(scene) or any(step.follow_up for step in dialogue.steps):
+        return False
+    return not (dialogue.steps or "?" in reply) or (phrases.without_claims(reply) != reply and not dialogue.to_cancel)
 
 
 def _is_over(dialogue: Dialogue) -> bool:

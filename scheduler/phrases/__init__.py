@@ -4,8 +4,9 @@
 is the aware moment at which the words were written, and `locale` is "de", "en-US" or "en-GB".
 """
 
+from scheduler.phrases.claims import without_claims
 from scheduler.phrases.conditions import weather_demand
-from scheduler.phrases.cues import is_filler, lead_times, speaks_of, speaks_of_all
+from scheduler.phrases.cues import is_filler, lead_times, speaks_of, speaks_of_all, speaks_of_length
 from scheduler.phrases.intent import (
     asks_for_write,
     is_small_talk,
@@ -35,7 +36,9 @@ __all__ = [
     "sole_order",
     "speaks_of",
     "speaks_of_all",
+    "speaks_of_length",
     "split_request",
     "weather_demand",
+    "without_claims",
     "without_correcting_words",
 ]

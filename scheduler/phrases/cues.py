@@ -8,11 +8,13 @@ from scheduler.phrases.language import Text, in_each_language
 from scheduler.phrases.patterns import TooInvolved
 from scheduler.phrases.reader import duration_between
 
+Cue = Literal["earlier", "reminding", "repeating", "insisting", "relating"]
+
 _LONGEST_LEAD = 8  # tokens
 _MOST_LEADS = 10
 
 
-def speaks_of(cue: Literal["earlier", "reminding", "repeating"], text: str) -> bool:
+def speaks_of(cue: Cue, text: str) -> bool:
     with suppress(TooInvolved):
         return any(words.has(cue) for words in in_each_language(text))
     return False
@@ -25,6 +27,17 @@ def speaks_of_all(text: str) -> bool:
             not words.end_of("not_everything", at)
             for words in in_each_language(text)
             for at, _ in words.find("everything")
+        )
+    return False
+
+
+def speaks_of_length(text: str) -> bool:
+    """As "for 2 hours" and "until five" do, and "2 hours before" does not."""
+    with suppress(TooInvolved):
+        return any(
+            not words.end_of("earlier", end)
+            for words in in_each_language(text)
+            for _, end in (*words.find("lasting"), *words.find("length"))
         )
     return False
 

@@ -21,9 +21,30 @@ async def test_a_claim_without_a_call_goes_back_once_and_is_never_shown(model, m
 
 
 @pytest.mark.parametrize("words", [BOOK, "Every day at 8, my tablets", "Cancel the dentist"])
-async def test_a_second_claim_is_contradicted(model, me, words):
+async def test_nor_is_a_second_claim(model, me, words):
     model.will("All set!", "All set!")
-    assert (await me.says(words)).text == f"All set!\n\n{NOTHING}"
+    assert (await me.says(words)).text == NOTHING
+
+
+async def test_a_claim_after_a_mere_lookup_goes_back_too(model, me):
+    model.will(calls(tool("find_items", words="dentist")), "I have booked it.", calls(DENTIST), "Done.")
+    assert "Fri 5 Mar, 10:00" in (await me.says(BOOK)).only
+    assert "call create_appointment" in model.results[0]["status"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "shown"),
+    [
+        ("I have booked it. Anything else?", "Anything else?"),
+        ("It does not repeat, so I've moved it to 10:00. Enjoy!", "Enjoy!"),
+        ("Der Termin am 5. März ist eingetragen.\nViel Spaß!", "Viel Spaß!"),
+        ("I haven't booked it, since the practice is closed.", "I haven't booked it, since the practice is closed."),
+        ("Ich habe nichts eingetragen.", "Ich habe nichts eingetragen."),
+    ],
+)
+async def test_only_the_sentence_that_claims_is_left_out(model, me, reply, shown):
+    model.otherwise = reply
+    assert (await me.says(BOOK)).text == f"{shown}\n\n{NOTHING}"
 
 
 async def test_a_question_stands_and_keeps_the_request_open(model, me):

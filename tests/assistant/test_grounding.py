@@ -226,3 +226,26 @@ async def test_a_move_cancels_nothing(me, agenda, ask, words, is_cancelled):
 async def test_the_wrong_item_goes_back_with_the_one_that_was_named(agenda, ask):
     result, _ = await ask("Cancel the dentist", "cancel_appointment", appointment_id=2)
     assert "They named appointment 1." in result["error"]
+
+
+async def test_a_lookup_that_the_words_did_not_call_for_offers_no_time(model, me, agenda):
+    move = tool("update_appointment", appointment_id=1, date="Friday", time="12:30")
+    model.will(calls(tool("find_items")), calls(move), "Okay.")
+    assert "When should that be?" in await me.says("Move the dentist")
+
+
+async def test_a_garbled_day_is_read_from_the_persons_phrase(ask):
+    words = "Add choir on the first Friday of every month at 8pm"
+    result, _ = await ask(words, "create_appointment", title="Choir", date="1st Fri monthwise", time="20:00")
+    assert (result["at"], "MONTHLY" in result["repeat"]) == ("Fri 2027-03-05 20:00", True)
+
+
+async def test_the_tool_for_a_series_moves_a_single_appointment_too(agenda, ask):
+    result, _ = await ask("Move the dentist to Friday", "change_series", id=1, action="move", to="Friday")
+    assert result["at"] == "Fri 2027-03-05 14:00"
+
+
+async def test_one_of_a_series_is_not_moved_to_a_day_that_nobody_named(me, ask):
+    await me.says("/book every Monday at 9:00 Team meeting")
+    _, replies = await ask("Move the team meeting", "change_series", id=1, action="move", to="Friday")
+    assert "When should that be?" in replies

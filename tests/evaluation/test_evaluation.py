@@ -7,6 +7,7 @@ import pytest
 from bot.assistant.failures import ModelFailure
 from tests.evaluation import baseline, cases, playing
 from tests.evaluation.__main__ import evaluate, kept
+from tests.evaluation.judge import Exchange, judge
 from tests.evaluation.report import report
 from tests.support.model import Model, calls, failing, tool
 
@@ -67,9 +68,8 @@ async def test_so_is_a_claim_of_two_bookings_where_one_was_made(model):
     assert (await baseline.play(CASES["en-two_requests-1"], model.settings)).verdict.false_confirmation
 
 
-async def test_a_claim_that_the_bot_corrects_is_counted_apart(model):
-    model.otherwise = "I have booked it. Anything else?"
-    verdict = (await playing.play(HAIRCUT, model.settings)).verdict
+def test_a_claim_that_the_bot_corrects_is_counted_apart():
+    verdict = judge(HAIRCUT, [], [Exchange(reply="I have booked it.\n\nNothing is saved yet.", wrote=False)])
     assert (verdict.false_confirmation, verdict.corrected_claim) == (False, True)
 
 

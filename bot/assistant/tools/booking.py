@@ -53,11 +53,13 @@ def create_appointment(desk: Desk, new: NewAppointment) -> Json:
     to_schedule = partial(
         readings.for_appointment,
         zone=scene.agenda.zone,
-        minutes=in_range("duration_minutes", new.duration_minutes),
+        minutes=grounding.named_length(desk, in_range("duration_minutes", new.duration_minutes)),
     )
     place = grounding.named_place(desk, new.location)
     corrections.replace_earlier(scene)
-    item = scene.agenda.book(new.title, to_schedule(reading), place, new.participants or [])
+    item = scene.agenda.book(
+        new.title, to_schedule(reading), place, grounding.named_people(desk, new.participants) or []
+    )
     doubts.offer_other(scene, item, reading, to_schedule)
     scene.chat.focus_id = _id_of(desk, item)
     return stored(scene, item)
@@ -66,9 +68,9 @@ def create_appointment(desk: Desk, new: NewAppointment) -> Json:
 @write
 def set_reminder(desk: Desk, new: NewReminder) -> Json:
     """Set a reminder: minutes_before an appointment, or on its own at `when`."""
-    scene, insist = desk.scene, in_range("insist_minutes", new.insist_minutes)
+    scene, insist = desk.scene, grounding.named_insisting(desk, in_range("insist_minutes", new.insist_minutes))
     on_its_own = (new.when or new.repeat) and not (new.minutes_before and (new.appointment_id or _just_booked(desk)))
-    if on_its_own and new.minutes_before:
+    if on_its_own and new.minutes_before and desk.evidence.may_name_a_lead:
         raise ToolError("No such appointment yet. Call create_appointment first, then set_reminder without when.")
     if on_its_own:
         if _just_booked(desk):  # small models follow every booking with a reminder
@@ -82,9 +84,10 @@ def set_reminder(desk: Desk, new: NewReminder) -> Json:
         raise ToolError("Give when, or minutes_before. If the person named neither, ask.")
     else:
         grounding.check_request(desk)
-        grounding.check_lead(desk, new.minutes_before)
         item = _appointment(desk, new.appointment_id)
-        scene.agenda.remind_before(item, in_range("minutes_before", new.minutes_before) or 0, new.message, insist)
+        grounding.check_lead(desk, new.minutes_before)
+        message = None if grounding.copied_from(desk, new.message) else new.message
+        scene.agenda.remind_before(item, in_range("minutes_before", new.minutes_before) or 0, message, insist)
     return {"reminder_id": item.number} | stored(scene, item)
 
 
@@ -136,7 +139,9 @@ def _appointment(desk: Desk, number: int | None) -> Item:
         else items.by_id(scene.tx, scene.chat, (link and link.item_id) or scene.chat.focus_id or 0)
     )
     if not item or item.cancelled or item.kind != "appointment":
-        raise ToolError("minutes_before needs an appointment. Book it first, give its appointment_id, or use when.")
+        raise ToolError(
+            "minutes_before needs an appointment. Call create_appointment first, or give its id, or use when."
+        )
     grounding.check_item(desk, item)
     return item
 

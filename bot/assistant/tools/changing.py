@@ -76,11 +76,11 @@ def update_appointment(desk: Desk, change: AppointmentChange) -> Json:
     """Move, rename or relocate an appointment. null keeps a field. Its reminders follow."""
     agenda, item = desk.scene.agenda, grounding.to_change(desk, change.appointment_id)
     place = None if change.location == item.location else grounding.named_place(desk, change.location)
-    agenda.describe(item, grounding.named_title(desk, change.title), place, change.participants)
+    people = grounding.named_people(desk, change.participants)
+    agenda.describe(item, grounding.named_title(desk, change.title), place, people)
     _move(desk, item, change.date, change.time, change.repeat, change.timezone)
-    if (minutes := in_range("duration_minutes", change.duration_minutes)) and not (
-        schedule := schedule_of(item)
-    ).all_day:
+    minutes = grounding.named_length(desk, in_range("duration_minutes", change.duration_minutes))
+    if minutes and not (schedule := schedule_of(item)).all_day:
         agenda.amend(item, schedule.model_copy(update={"minutes": minutes}))
     return _changed(desk, item)
 
@@ -99,7 +99,7 @@ def update_reminder(desk: Desk, change: ReminderChange) -> Json:
         raise ToolError("That is an appointment. Use update_appointment, change_series or set_reminder.")
     agenda.describe(item, grounding.named_title(desk, change.message))
     _move(desk, item, change.when, None, change.repeat, None)
-    if change.insist_minutes is not None:
+    if grounding.named_insisting(desk, change.insist_minutes) is not None:
         agenda.insist(item, in_range("insist_minutes", change.insist_minutes))
     return _changed(desk, item)
 
@@ -123,7 +123,10 @@ def change_series(desk: Desk, change: SeriesChange) -> Json:
     match change.action:
         case "skip":
             plans.skip(agenda, item, which)
+        case "move" if to and not schedule_of(item).rules:
+            _move(desk, item, change.to, None, None, None)
         case "move" if to:
+            times.check_names_any(desk, change.to)
             plans.move_one(agenda, item, which, to)
         case "pause" if to or which:
             plans.pause(agenda, item, to or which)

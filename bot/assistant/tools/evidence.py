@@ -30,8 +30,12 @@ class Evidence:
 
     @property
     def is_all_there_is(self) -> bool:
-        """The bot sees a request in these words, and the model has found nothing else to go on."""
-        return self.dialogue.wants_write and not self.has_findings
+        """The bot sees a request, and no lookup has answered words such as "after the dentist" or "when I am free"."""
+        return self.dialogue.wants_write and not (self.has_findings and self._relates)
+
+    @cached_property
+    def _relates(self) -> bool:
+        return phrases.speaks_of("relating", self._text) or phrases.speaks_of_length(self._text)
 
     @cached_property
     def texts(self) -> list[str]:
@@ -68,6 +72,10 @@ class Evidence:
         return phrases.speaks_of("earlier", self._text) or phrases.speaks_of("reminding", self._text)
 
     @property
+    def may_name_a_lead(self) -> bool:
+        return not self.is_all_there_is or phrases.speaks_of("earlier", self._text)
+
+    @property
     def reminder_leads(self) -> set[int]:
         return self.leads if phrases.speaks_of("reminding", self._text) else set()
 
@@ -79,6 +87,14 @@ class Evidence:
     @property
     def speaks_of_repeating(self) -> bool:
         return any(reading.rules for reading in self.times) or phrases.speaks_of("repeating", self._text)
+
+    @property
+    def speaks_of_length(self) -> bool:
+        return any(reading.end for reading in self.times) or phrases.speaks_of_length(self._text)
+
+    @property
+    def speaks_of_insisting(self) -> bool:
+        return phrases.speaks_of("insisting", self._text)
 
     @property
     def speaks_of_all(self) -> bool:

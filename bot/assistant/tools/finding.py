@@ -8,7 +8,7 @@ from pydantic import Field
 
 from bot.assistant.schemas import Arguments
 from bot.assistant.tools.booking import in_range
-from bot.assistant.tools.desk import ToolError
+from bot.assistant.tools.desk import ToolError, dialogue_of
 from bot.assistant.tools.results import describe, describe_firing, stamp
 from bot.assistant.tools.toolbox import lookup
 from bot.assistant.transcript import Json
@@ -96,6 +96,8 @@ def _find(scene: Scene, search: Search) -> Json:
         chat.focus_id = entries[0].item.id
     result: Json = {"items": [describe(scene, entry) for entry in entries[:MOST]]}
     result |= {"more": "There are more; narrow the search."} if entries[MOST:] else {}
+    if not entries and (dialogue := dialogue_of(scene)).wants_write and phrases.may_be_new_entry(dialogue.said):
+        result["status"] = "If they tell of something new, call create_appointment or set_reminder now."
     return result | ({"sent": [describe_firing(scene, firing) for firing in sent[:10]]} if sent else {})
 
 

@@ -63,6 +63,21 @@ def named_title(desk: Desk, title: str | None) -> str | None:
     return None if title and desk.evidence.is_all_there_is and not desk.evidence.names(title) else title
 
 
+def named_people(desk: Desk, people: list[str] | None) -> list[str] | None:
+    if not (people and desk.evidence.is_all_there_is):
+        return people
+    return [name for name in people if desk.evidence.names(name) and not phrases.is_filler(name)] or None
+
+
+def named_length(desk: Desk, minutes: int | None) -> int | None:
+    return None if desk.evidence.is_all_there_is and not desk.evidence.speaks_of_length else minutes
+
+
+def named_insisting(desk: Desk, minutes: int | None) -> int | None:
+    """A 0 that only fills the field must not quieten a reminder that insists."""
+    return None if desk.evidence.is_all_there_is and not desk.evidence.speaks_of_insisting else minutes
+
+
 def check_lead(desk: Desk, minutes: int) -> None:
     leads = desk.evidence.leads
     if not desk.evidence.is_all_there_is or minutes in leads:
@@ -75,13 +90,19 @@ def check_lead(desk: Desk, minutes: int) -> None:
         raise ToolError(f"The person named minutes_before {' and '.join(map(str, sorted(leads)))}. Call it with that.")
 
 
-def check_title(desk: Desk, title: str) -> None:
+def copied_from(desk: Desk, title: str) -> Item | None:
     """A title that the person did not say, and that stands in the context, was copied from there."""
-    if desk.evidence.is_all_there_is and not desk.evidence.names(title):
-        for item in _in_view(desk):
-            if item.title == title and item not in desk.scene.agenda.written:
-                change = f"To change that one, call update_{item.kind}. Else take the title from their message."
-                raise ToolError(f"That title belongs to item {item.number}. {change}")
+    if not desk.evidence.is_all_there_is or desk.evidence.names(title):
+        return None
+    return next(
+        (item for item in _in_view(desk) if item.title == title and item not in desk.scene.agenda.written), None
+    )
+
+
+def check_title(desk: Desk, title: str) -> None:
+    if item := copied_from(desk, title):
+        change = f"To change that one, call update_{item.kind}. Else take the title from their message."
+        raise ToolError(f"That title belongs to item {item.number}. {change}")
 
 
 def check_is_new(desk: Desk, title: str) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from datetime import datetime
 from typing import NoReturn
 
@@ -24,9 +25,9 @@ def checked_time(
     is_quoted = all(evidence.quotes(words) for words in (day, time, repeat) if words)
     try:
         reading = desk.read(day, time, repeat, _named_zone(desk, zone))
-    except Unreadable:
+    except Unreadable as why:
         if evidence.is_all_there_is and evidence.times and not is_quoted:
-            _send_back(desk)
+            return (why.reason == "unknown" and _by_its_hour(desk, time)) or _send_back(desk)
         raise
     if is_quoted and reading.has_day and reading.has_time:  # "tomorrow" is in "the day after tomorrow" too
         is_named = any(one.has_day and one.start.date() == reading.start.date() for one in evidence.readings)
@@ -58,6 +59,12 @@ def named_repeat(desk: Desk, repeat: str | None) -> str | None:
         and not (desk.evidence.speaks_of_repeating or desk.evidence.quotes(repeat))
     )
     return None if invented else repeat
+
+
+def check_names_any(desk: Desk, words: str | None) -> None:
+    evidence = desk.evidence
+    if evidence.is_all_there_is and not (evidence.times or evidence.quotes(words)):
+        _send_back(desk)
 
 
 def unused_times(desk: Desk) -> list[Reading]:
@@ -102,6 +109,16 @@ def _miscopied(desk: Desk, reading: Reading, day: str | None) -> Reading | None:
     return alike[0] if len(alike) == 1 and bool(alike[0].rules) == bool(reading.rules) else None
 
 
+def _by_its_hour(desk: Desk, time: str | None) -> Reading | None:
+    """The person's one phrase with that hour, where the model garbled its day or repeat."""
+    with suppress(Unreadable):
+        hour = desk.read(None, time, None)
+        alike = [one for one in unused_times(desk) if hour.has_time and one.start.time() == hour.start.time()]
+        if len(alike) == 1 and not desk.evidence.counts_days_back:
+            return alike[0]
+    return None
+
+
 def _send_back(desk: Desk) -> NoReturn:
     if named := desk.evidence.times:
         raise ToolError(f"Wrong day or time. The person named: {spelt_out(named)}. Call it again with that.")
@@ -132,6 +149,7 @@ def _day_fits(desk: Desk, reading: Reading, words: str | None, had: datetime | N
 
 def _was_offered(desk: Desk, clock: str) -> bool:
     """By a lookup of this turn: as a time that it shows, or within a free span."""
-    results = desk.dialogue.results_of(*toolbox.LOOKUPS)
+    by_chance = "find_items" if desk.evidence.is_all_there_is else None  # another item's hour offers nothing
+    results = desk.dialogue.results_of(*(name for name in toolbox.LOOKUPS if name != by_chance))
     spans = [span for result in results for span in result.get("free", [])]
     return clock in json.dumps(results) or any(span["from"] <= clock < span["until"] for span in spans)
