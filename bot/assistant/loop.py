@@ -7,6 +7,7 @@ from bot.assistant.apis import Prompt
 from bot.assistant.failures import ModelFailure
 from bot.assistant.tools import toolbox
 from bot.assistant.tools.desk import dialogue_of, keep
+from bot.assistant.tools.evidence import Evidence
 from bot.assistant.transcript import Dialogue, Said, Step
 from bot.chat.scene import Scene
 from bot.chat.turn import Job, Turn
@@ -80,10 +81,17 @@ def _record(step: Step, scene: Scene) -> Dialogue:
 
 
 def _shirks(scene: Scene, dialogue: Dialogue, reply: str) -> bool:
-    """Whether it answers a request with words alone: at once, or with a claim after a lookup or an error."""
+    """Whether it answers a request with words alone: at once, with a claim, or with a needless question."""
     if not dialogue.wants_write or closing.has_written(scene) or any(step.follow_up for step in dialogue.steps):
         return False
-    return not (dialogue.steps or "?" in reply) or (phrases.without_claims(reply) != reply and not dialogue.to_cancel)
+    if dialogue.to_cancel or dialogue.choices:
+        return False
+    if phrases.without_claims(reply) != reply:
+        return True
+    if not dialogue.steps:
+        return "?" not in reply
+    searched_in_vain = any("status" in result for result in dialogue.results_of("find_items"))
+    return searched_in_vain and Evidence(scene, dialogue).names_a_moment and not phrases.weather_demand(dialogue.said)
 
 
 def _is_over(dialogue: Dialogue) -> bool:

@@ -15,7 +15,13 @@ class Arguments(BaseModel):
     def _nothing_is_none(cls, value: object, info: Any) -> object:
         """Providers that do not enforce the schema write a word where null belongs."""
         optional = info.field_name and not cls.model_fields[info.field_name].is_required()
-        return None if optional and isinstance(value, str) and value.strip().lower() in NOTHING else value
+        if isinstance(value, list):
+            return [part for part in value if not _is_nothing(part)]
+        return None if optional and _is_nothing(value) else value
+
+
+def _is_nothing(value: object) -> bool:
+    return isinstance(value, str) and value.strip().lower() in NOTHING
 
 
 def strict_schema(shape: type[BaseModel]) -> Json:

@@ -6,7 +6,7 @@ is the aware moment at which the words were written, and `locale` is "de", "en-U
 
 from scheduler.phrases.claims import without_claims
 from scheduler.phrases.conditions import weather_demand
-from scheduler.phrases.cues import is_filler, lead_times, speaks_of, speaks_of_all, speaks_of_length
+from scheduler.phrases.cues import is_filler, is_prose, lead_times, shifts, speaks_of, speaks_of_all, speaks_of_length
 from scheduler.phrases.intent import (
     asks_for_write,
     is_small_talk,
@@ -25,6 +25,7 @@ __all__ = [
     "Unreadable",
     "asks_for_write",
     "is_filler",
+    "is_prose",
     "is_small_talk",
     "lead_times",
     "may_be_new_entry",
@@ -33,6 +34,7 @@ __all__ = [
     "read",
     "read_duration",
     "read_parts",
+    "shifts",
     "sole_order",
     "speaks_of",
     "speaks_of_all",

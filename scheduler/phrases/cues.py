@@ -8,7 +8,7 @@ from scheduler.phrases.language import Text, in_each_language
 from scheduler.phrases.patterns import TooInvolved
 from scheduler.phrases.reader import duration_between
 
-Cue = Literal["earlier", "reminding", "repeating", "insisting", "relating"]
+Cue = Literal["earlier", "reminding", "repeating", "insisting", "relating", "setting"]
 
 _LONGEST_LEAD = 8  # tokens
 _MOST_LEADS = 10
@@ -17,6 +17,13 @@ _MOST_LEADS = 10
 def speaks_of(cue: Cue, text: str) -> bool:
     with suppress(TooInvolved):
         return any(words.has(cue) for words in in_each_language(text))
+    return False
+
+
+def is_prose(text: str) -> bool:
+    """Whether it is plainly in a language that has a grammar, so that what the grammar misses is not there."""
+    with suppress(TooInvolved):
+        return any(len({words.keys[at] for at, _ in words.find("prose")}) > 1 for words in in_each_language(text))
     return False
 
 
@@ -58,6 +65,18 @@ def lead_times(text: str) -> set[timedelta]:
                     return set()
                 leads.update(list(lengths.values())[:1])
     return leads
+
+
+def shifts(text: str) -> set[timedelta]:
+    """Each length that it names, as in "an hour later" and "by two days"."""
+    with suppress(TooInvolved):
+        return {
+            length
+            for words in in_each_language(text)
+            for first, end in words.find("whole_duration")
+            if (length := duration_between(words, first, end))
+        }
+    return set()
 
 
 def _lengths_up_to(words: Text, end: int) -> dict[int, timedelta]:

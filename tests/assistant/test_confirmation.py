@@ -32,6 +32,11 @@ async def test_a_claim_after_a_mere_lookup_goes_back_too(model, me):
     assert "call create_appointment" in model.results[0]["status"]
 
 
+async def test_so_does_a_question_after_searching_for_what_is_new(model, me):
+    model.will(calls(tool("find_items", words="dentist")), "I found none. Shall I add it?", calls(DENTIST), "Done.")
+    assert "Fri 5 Mar, 10:00" in (await me.says(BOOK)).only
+
+
 @pytest.mark.parametrize(
     ("reply", "shown"),
     [

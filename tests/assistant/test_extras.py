@@ -13,6 +13,12 @@ async def test_people_who_were_not_named_are_left_out(ask):
     assert "👥 Ana\n" in card
 
 
+async def test_a_word_for_nothing_is_no_participant(ask):
+    _, card = await ask("Veterinario", "create_appointment", **VET, participants=["null"])
+    assert "Vet" in card
+    assert "null" not in card
+
+
 @pytest.mark.parametrize(
     ("more", "is_kept"),
     [(" for half an hour", True), (" until half past", True), ("", False), (", remind me 30 minutes before", False)],
@@ -31,7 +37,9 @@ async def test_a_reminder_that_is_moved_keeps_insisting(world, me, ask):
 
 async def test_a_lead_beside_a_time_of_its_own_is_left_out(ask):
     words = "The parcel needs a reminder tomorrow at 8am, I think"
-    result, _ = await ask(words, "set_reminder", message="Parcel", when="tomorrow at 8am", minutes_before=60)
+    result, _ = await ask(
+        words, "set_reminder", message="Parcel", when="tomorrow at 8am", minutes_before=60, appointment_id=4
+    )
     assert result["at"] == "Wed 2027-03-03 08:00"
 
 

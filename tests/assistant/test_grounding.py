@@ -249,3 +249,27 @@ async def test_one_of_a_series_is_not_moved_to_a_day_that_nobody_named(me, ask):
     await me.says("/book every Monday at 9:00 Team meeting")
     _, replies = await ask("Move the team meeting", "change_series", id=1, action="move", to="Friday")
     assert "When should that be?" in replies
+
+
+async def test_a_german_am_opens_no_english_question(model, ich):
+    model.otherwise = "Eingetragen!"
+    assert "nichts gespeichert" in await ich.says("Am Sonntag ist Brunch, notier das bitte")
+
+
+async def test_a_remark_changes_nothing(agenda, ask):
+    remark = "I have known Priya for years"
+    assert "did not name" in (await ask(remark, "cancel_appointment", appointment_id=1))[0]["error"]
+    assert "no day and no time" in (await ask(remark, "create_appointment", **VET))[0]["error"]
+    assert "no setting" in (await ask(remark, "change_setting", name="timezone", value="Asia/Tokyo"))[0]["error"]
+
+
+@pytest.mark.parametrize(
+    ("words", "to", "at"),
+    [
+        ("Move the dentist an hour later", {"time": "15:00"}, "Thu 2027-03-04 15:00"),
+        ("Verschieb Dentist um zwei Tage", {"date": "2027-03-06"}, "Sat 2027-03-06 14:00"),
+        ("Move the dentist an hour later", {"time": "17:00"}, None),
+    ],
+)
+async def test_a_move_by_a_length_needs_no_lookup(agenda, ask, words, to, at):
+    assert (await ask(words, "update_appointment", appointment_id=1, **to))[0].get("at") == at

@@ -6,10 +6,11 @@ from datetime import datetime, timedelta
 from pydantic import BaseModel
 
 CLAIM = re.compile(
-    r"\b(booked|scheduled|saved|created|added|moved|updated|cancell?ed|deleted|removed|confirmed|done|noted"
+    r"\b(booked|scheduled|saved|created|added|moved|updated|cancell?ed|deleted|removed|confirmed|done|noted|reserved"
     r"|(is|been|have|ve|all|reminder) set|(will|ll) (remind|book|schedule|add|set|move|cancel)"
     r"|gebucht|eingetragen|gespeichert|erstellt|angelegt|geplant|verschoben|geändert|aktualisiert|abgesagt"
-    r"|gelöscht|storniert|gesetzt|eingerichtet|hinzugefügt|notiert|erledigt|erinnere dich|werde dich)\b",
+    r"|gelöscht|storniert|gesetzt|eingerichtet|hinzugefügt|notiert|erledigt|reserviert"
+    r"|erinnere dich|werde dich)\b",
     re.IGNORECASE,
 )
 NO_CLAIM = re.compile(r"\?|n't|\b(not|no|nothing|cannot|if|nicht|nichts|kein\w*|wenn|falls)\b", re.IGNORECASE)

@@ -69,7 +69,8 @@ def create_appointment(desk: Desk, new: NewAppointment) -> Json:
 def set_reminder(desk: Desk, new: NewReminder) -> Json:
     """Set a reminder: minutes_before an appointment, or on its own at `when`."""
     scene, insist = desk.scene, grounding.named_insisting(desk, in_range("insist_minutes", new.insist_minutes))
-    on_its_own = (new.when or new.repeat) and not (new.minutes_before and (new.appointment_id or _just_booked(desk)))
+    has_appointment = _just_booked(desk) or _live_appointment(desk, new.appointment_id)
+    on_its_own = (new.when or new.repeat) and not (new.minutes_before and has_appointment)
     if on_its_own and new.minutes_before and desk.evidence.may_name_a_lead:
         raise ToolError("No such appointment yet. Call create_appointment first, then set_reminder without when.")
     if on_its_own:
@@ -146,6 +147,11 @@ def _appointment(desk: Desk, number: int | None) -> Item:
     return item
 
 
+def _live_appointment(desk: Desk, number: int | None) -> Item | None:
+    item = items.by_number(desk.scene.tx, desk.scene.chat, min(abs(number or 0), 2**31))
+    return item if item and not item.cancelled and item.kind == "appointment" else None
+
+
 def _is_named_in(desk: Desk, number: int) -> bool:
-    item = items.by_number(desk.scene.tx, desk.scene.chat, min(abs(number), 2**31))
-    return bool(item and not item.cancelled and (desk.evidence.numbers(number) or desk.evidence.names(item.title)))
+    item = _live_appointment(desk, number)
+    return bool(item and (desk.evidence.numbers(number) or desk.evidence.names(item.title)))

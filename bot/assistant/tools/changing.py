@@ -161,6 +161,7 @@ def answer_reminder(desk: Desk, response: Response) -> Json:
 def change_setting(desk: Desk, setting: Setting) -> Json:
     """language: de, en. timezone: IANA name. clock: 12, 24. units: C, F.
     home: town. lead: default minutes_before, off. briefing: HH:MM, off. quiet: HH:MM-HH:MM, off."""
+    grounding.check_setting(desk, setting.value)
     try:
         preferences.apply(desk.scene, setting.name, setting.value)
     except preferences.BadValue:

@@ -30,8 +30,16 @@ class Evidence:
 
     @property
     def is_all_there_is(self) -> bool:
-        """The bot sees a request, and no lookup has answered words such as "after the dentist" or "when I am free"."""
-        return self.dialogue.wants_write and not (self.has_findings and self._relates)
+        """The bot can read it, and no lookup has answered words such as "after the dentist" or "when I am free"."""
+        return self.is_readable and not (self.has_findings and self._relates)
+
+    @cached_property
+    def is_readable(self) -> bool:
+        return self.dialogue.wants_write or phrases.is_prose(self.dialogue.said)
+
+    @property
+    def names_a_moment(self) -> bool:
+        return any(one.has_day and one.has_time for one in self.times_now)
 
     @cached_property
     def _relates(self) -> bool:
@@ -95,6 +103,10 @@ class Evidence:
     @property
     def speaks_of_insisting(self) -> bool:
         return phrases.speaks_of("insisting", self._text)
+
+    @property
+    def speaks_of_a_setting(self) -> bool:
+        return phrases.speaks_of("setting", self._text)
 
     @property
     def speaks_of_all(self) -> bool:

@@ -1,8 +1,8 @@
 """Small models invent times, places and repeats, and take the wrong item.
 
 What contradicts a request goes back as an error, and an invented extra is left out. A model that has looked
-at the agenda may know more than the person said, and so may one that understood a message in which the bot
-sees no request. Then the write stands, and the card points out what was never named.
+at the agenda may know more than the person said, and so may one that understood a message which the bot
+cannot read. Then the write stands, and the card points out what was never named.
 """
 
 from bot.assistant.tools.desk import Desk, NotAskedFor, ToolError, numbered
@@ -78,6 +78,11 @@ def named_insisting(desk: Desk, minutes: int | None) -> int | None:
     return None if desk.evidence.is_all_there_is and not desk.evidence.speaks_of_insisting else minutes
 
 
+def check_setting(desk: Desk, value: str) -> None:
+    if desk.evidence.is_readable and not (desk.evidence.speaks_of_a_setting or desk.evidence.names(value)):
+        raise NotAskedFor("Not run: the person spoke of no setting. Ask whether they want this one changed.")
+
+
 def check_lead(desk: Desk, minutes: int) -> None:
     leads = desk.evidence.leads
     if not desk.evidence.is_all_there_is or minutes in leads:
@@ -125,7 +130,7 @@ def check_item(desk: Desk, item: Item) -> None:
     scene, evidence = desk.scene, desk.evidence
     if evidence.has_findings or evidence.names(item.title) or evidence.speaks_of_all:
         return
-    if not (desk.dialogue.wants_write or phrases.is_small_talk(desk.dialogue.said)):
+    if not (evidence.is_readable or phrases.is_small_talk(desk.dialogue.said)):
         return  # words that only the model understands
     link, at = scene.replied_to, overview.nearest(item, scene.agenda.zone, scene.now).start
     sent = [firing.reminder.item.id for firing in occurrences.latest(scene.tx, scene.chat, scene.now - DAY, 3)]

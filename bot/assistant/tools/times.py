@@ -11,6 +11,7 @@ from bot.assistant.tools.desk import Desk, ToolError
 from bot.assistant.tools.evidence import spelt_out
 from bot.assistant.tools.results import stamp
 from bot.chat.features.zones import zone_called
+from scheduler import phrases
 from scheduler.phrases import Reading, Unreadable
 from scheduler.readings import MINUTE
 
@@ -32,6 +33,8 @@ def checked_time(
     if is_quoted and reading.has_day and reading.has_time:  # "tomorrow" is in "the day after tomorrow" too
         is_named = any(one.has_day and one.start.date() == reading.start.date() for one in evidence.readings)
         return reading if is_named else _miscopied(desk, reading, day) or reading
+    if had and _is_shifted(desk, reading, had):
+        return reading
     time_fits = evidence.quotes(time) or _time_fits(desk, reading, had)
     if not time_fits and evidence.times_now and not any(one.has_time for one in evidence.times_now):
         desk.dialogue.lacks_time = True
@@ -124,6 +127,14 @@ def _send_back(desk: Desk) -> NoReturn:
         raise ToolError(f"Wrong day or time. The person named: {spelt_out(named)}. Call it again with that.")
     desk.dialogue.lacks_time = True
     raise ToolError("The person named no day and no time. Ask them when, or find_items if it follows from an item.")
+
+
+def _is_shifted(desk: Desk, reading: Reading, had: datetime) -> bool:
+    """By the length that the person named: "an hour later"."""
+    day, clock = (reading.start if reading.has_day else had), (reading.start if reading.has_time else had)
+    distance = datetime.combine(day, clock.time()) - had.replace(tzinfo=None)
+    leads = {minutes * MINUTE for minutes in desk.evidence.reminder_leads}
+    return abs(distance) in phrases.shifts(desk.dialogue.said) - leads
 
 
 def _time_fits(desk: Desk, reading: Reading, had: datetime | None) -> bool:
