@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from markupsafe import Markup
 
-from bot.assistant import spending
+from bot.assistant import hints, spending
 from bot.assistant.failures import ModelFailure
 from bot.assistant.tools import booking, times, toolbox
 from bot.assistant.tools.desk import Desk
@@ -36,7 +36,7 @@ def close(scene: Scene, dialogue: Dialogue, failure: ModelFailure | None) -> Non
     is_undone = not wrote and (dialogue.wants_write or _stayed_failed(dialogue))
     if is_undone and (true := phrases.without_claims(last.text)) != last.text:
         last.text, last.raw = true, []  # nor does it stay in the history as an example
-    if not (failure or wrote or "?" in last.text) and dialogue.lacks_time:
+    if not (failure or wrote or "?" in last.text) and _lacks_time(desk):
         dialogue.steps.append(last := Step(text=scene.say.label("When should that be?")))
     if failure:
         spending.report(scene, failure)
@@ -46,6 +46,11 @@ def close(scene: Scene, dialogue: Dialogue, failure: ModelFailure | None) -> Non
     if dialogue.to_cancel:
         cancelling.cancel_several(scene, items.with_ids(scene.tx, scene.chat, dialogue.to_cancel), always_ask=True)
     _remember(scene, dialogue, failure, wrote)
+
+
+def _lacks_time(desk: Desk) -> bool:
+    has_tried = any(call.name in toolbox.WRITES for call in desk.dialogue.calls)
+    return desk.dialogue.lacks_time or (has_tried and hints.next_step(desk.evidence) == hints.ASK_WHEN)
 
 
 def _answer(scene: Scene, dialogue: Dialogue, text: str, wrote: bool) -> None:
@@ -118,9 +123,14 @@ def _label(call: Call) -> str:
     return call.name
 
 
+def _came_to_nothing(step: Step) -> bool:
+    results = [call.result or {} for call in step.calls]
+    return all("error" in result or result.get("items") == [] for result in results) if results else not step.text
+
+
 def _remember(scene: Scene, dialogue: Dialogue, failure: ModelFailure | None, wrote: bool) -> None:
-    """A claim that was sent back is left out, so that it sets no example."""
-    steps = [step for step in dialogue.steps if not step.follow_up and (step.text or step.calls)]
+    """A claim that was sent back and a round that came to nothing are left out, so that they set no example."""
+    steps = [step for step in dialogue.steps if not (step.follow_up or _came_to_nothing(step))]
     if failure or not steps or steps[-1].calls:
         steps.append(Step(text=ENDED))
     asked_back = not failure and "?" in steps[-1].text

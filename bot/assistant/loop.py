@@ -74,7 +74,7 @@ def _record(step: Step, scene: Scene) -> Dialogue:
     if step.ending != "complete" or (last_round and step.calls):  # not every provider obeys tool_choice
         step = Step(ending=step.ending, tokens=step.tokens)
     elif not (step.calls or last_round) and _shirks(scene, dialogue, step.text):
-        step.follow_up = prompt.NUDGE
+        step.follow_up = prompt.nudge(Evidence(scene, dialogue))
     dialogue.steps.append(step)
     keep(scene, dialogue)
     return dialogue

@@ -3,13 +3,15 @@
 import json
 from datetime import timedelta
 
+from bot.assistant import hints
 from bot.assistant.tools.desk import dialogue_of
-from bot.assistant.tools.evidence import spelt_out
+from bot.assistant.tools.evidence import Evidence, spelt_out
 from bot.assistant.tools.grounding import NEXT_ITEMS
 from bot.assistant.tools.results import describe, describe_firing, stamp
 from bot.assistant.transcript import Dialogue, Said, Step
+from bot.chat.messages import short
 from bot.chat.scene import Scene
-from scheduler import overview, phrases
+from scheduler import overview
 from storage import conversation, items, journal, occurrences
 
 INSTRUCTIONS = """\
@@ -44,7 +46,6 @@ Move the vet (id 27) to June 3, and remind me tonight at 9 to feed Rex
 Wenn es übermorgen in Bonn trocken ist, trag Golf um 9 ein
 {"name": "get_weather", "arguments": {"city": "Bonn", "when": "übermorgen"}}"""
 
-NUDGE = "[Nothing is stored or changed yet. Call the tool that does it now, or ask for what is missing.]"
 HISTORY_CHARACTERS = 6000
 DELIVERED = 3
 
@@ -69,6 +70,11 @@ def opening(scene: Scene, earlier: list[Dialogue]) -> list[Said | Step]:
     return [*(entry for dialogue in earlier for entry in dialogue.entries()), Said(text=_context(scene))]
 
 
+def nudge(evidence: Evidence) -> str:
+    step = hints.next_step(evidence) or "Call the tool that does it now, or ask for what is missing."
+    return f"[Nothing is stored or changed yet. {step}]"
+
+
 def _context(scene: Scene) -> str:
     tx, chat = scene.tx, scene.chat
     coming = overview.upcoming(tx, chat, scene.now, NEXT_ITEMS)
@@ -78,8 +84,8 @@ def _context(scene: Scene) -> str:
     corrected = (
         journal.of_turn(tx, chat, scene.turn.progress["corrects"], 10) if scene.turn.progress.get("corrects") else []
     )
-    is_request = chat.zone and dialogue_of(scene).wants_write
-    named = phrases.mentions(scene.text, scene.written, scene.say.locale) if is_request else []
+    evidence = Evidence(scene, dialogue_of(scene))
+    named = evidence.times_now if chat.zone and evidence.dialogue.wants_write else []
     facts = {
         "now": f"{scene.written:%A %Y-%m-%d %H:%M}",
         "zone": chat.zone or "unknown (the bot asks for it itself)",
@@ -93,7 +99,9 @@ def _context(scene: Scene) -> str:
         "the message is an edit; correct what its first version made": sorted(
             {write.item.number for write in corrected}
         ),
+        "the next message may go on with the request": evidence.open_request and short(evidence.open_request, 200),
         "times that the next message seems to name": spelt_out([one for one in named if not one.relative]),
+        "hint for it": hints.next_step(evidence),
     }
     return "[" + "\n".join(f"{name}: {_shown(value)}" for name, value in facts.items() if value) + "]"
 

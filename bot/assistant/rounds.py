@@ -31,10 +31,10 @@ def writes_left(dialogue: Dialogue) -> int:
 
 
 def only_repeats(dialogue: Dialogue) -> bool:
-    """Whether the latest round did nothing but write what is written, or fail as the round before did."""
+    """Whether the latest round did nothing but write what is written, or fail as an earlier round did."""
     *earlier, latest = dialogue.steps
     done = [call for step in earlier for call in step.calls if "error" not in (call.result or {})]
-    failed = [call for step in earlier[-1:] for call in step.calls]
+    failed = [call for step in earlier for call in step.calls]
     return all(
         call.name in toolbox.WRITES
         and call.result is not None

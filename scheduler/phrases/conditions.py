@@ -21,13 +21,20 @@ def weather_demand(text: str) -> Demand | None:
 
 
 def _conditional_clauses(text: str, words: Text) -> Iterator[range]:
-    """Each runs from its "if" to the next comma, full stop, order or "if"."""
+    """Each runs from its "if" to the next comma, full stop, order or "if". An "if so" stands for all before it."""
     taken = {at for first, end in words.find("regardless") for at in range(first, end)}
     for first, end in words.find("conditional"):
         if first not in taken:
-            last = next((at for at in range(end + 1, words.size) if _ends_clause(text, words, at)), words.size)
+            last = next(
+                (
+                    at
+                    for at in range(end + (not words.end_of("if_so", first)), words.size)
+                    if _ends_clause(text, words, at)
+                ),
+                words.size,
+            )
             taken.update(range(first, last))
-            yield range(first, last)
+            yield range(first) if words.end_of("if_so", first) == last else range(first, last)
 
 
 def _ends_clause(text: str, words: Text, at: int) -> bool:

@@ -8,7 +8,7 @@ from scheduler.phrases.language import Text, in_each_language
 from scheduler.phrases.patterns import TooInvolved
 from scheduler.phrases.reader import duration_between
 
-Cue = Literal["earlier", "reminding", "repeating", "insisting", "relating", "setting"]
+Cue = Literal["beforehand", "reminding", "repeating", "insisting", "relating", "setting", "alter", "booking", "trigger"]
 
 _LONGEST_LEAD = 8  # tokens
 _MOST_LEADS = 10
@@ -42,9 +42,9 @@ def speaks_of_length(text: str) -> bool:
     """As "for 2 hours" and "until five" do, and "2 hours before" does not."""
     with suppress(TooInvolved):
         return any(
-            not words.end_of("earlier", end)
+            not words.end_of("beforehand", end)
             for words in in_each_language(text)
-            for _, end in (*words.find("lasting"), *words.find("length"))
+            for _, end in (*words.find("how_long"), *words.find("length"))
         )
     return False
 
@@ -59,7 +59,7 @@ def lead_times(text: str) -> set[timedelta]:
     leads: set[timedelta] = set()
     with suppress(TooInvolved):
         for words in in_each_language(text):
-            for at, _ in list(words.find("earlier"))[:_MOST_LEADS]:
+            for at, _ in list(words.find("beforehand"))[:_MOST_LEADS]:
                 lengths = _lengths_up_to(words, at)
                 if any(first and words.end_of("and", first - 1) for first in lengths):
                     return set()

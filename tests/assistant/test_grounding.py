@@ -42,9 +42,23 @@ async def test_a_yes_stands_for_the_time_that_the_model_suggested(model, me):
     assert "did not name" not in card
 
 
-@pytest.mark.parametrize("slip", [{"date": "2027-03-04"}, {"time": "11:00"}, {"time": None}, {"date": "Fri 9 March"}])
-async def test_a_moment_that_contradicts_the_person_goes_back_with_the_right_one(ask, slip):
+SLIPS = [{"date": "2027-03-04"}, {"time": "11:00"}, {"time": None}]
+
+
+@pytest.mark.parametrize("slip", SLIPS)
+async def test_a_slip_in_one_half_of_the_only_moment_is_corrected(ask, slip):
     result, _ = await ask(BOOK, "create_appointment", **VET | slip)
+    assert result["at"] == "Fri 2027-03-05 10:00"
+
+
+@pytest.mark.parametrize("slip", [*SLIPS, {"date": "Fri 9 March"}])
+async def test_among_several_moments_a_slip_goes_back_with_the_right_ones(ask, slip):
+    result, _ = await ask(f"{BOOK}, and golf on Sunday at 3pm", "create_appointment", **VET | slip)
+    assert "2027-03-05 10:00; 2027-03-07 15:00" in result["error"]
+
+
+async def test_a_moment_that_has_nothing_of_the_persons_goes_back_with_the_right_one(ask):
+    result, _ = await ask(BOOK, "create_appointment", **VET | {"date": "2027-03-04", "time": "11:00"})
     assert "2027-03-05 10:00" in result["error"]
 
 

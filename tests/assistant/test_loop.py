@@ -55,7 +55,7 @@ async def test_writes_run_in_order(model, me):
         (tool("set_reminder", message="Dentist", minutes_before="soon"), "minutes_before"),
         (tool("set_reminder", message="Dentist"), "Give when"),
         (tool("create_appointment", title="Dentist", date="2027-02-30", time="10:00"), "2027-03-05 10:00"),
-        (tool("create_appointment", title="Dentist", date="the dentist on Friday"), "YYYY-MM-DD"),
+        (tool("create_appointment", title="Dentist", date="soonish"), "2027-03-05 10:00"),
         (tool("create_appointment", title="Dentist", date="Friday", time="10am", timezone="Moon"), "IANA"),
         (tool("create_appointment", title="Dentist", date="Friday", time="10am", duration_minutes=-5), "from 0"),
         (tool("cancel_appointment", appointment_id=10**30), "no item"),

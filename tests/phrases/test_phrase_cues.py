@@ -17,11 +17,14 @@ DEMANDS = {
         "Radtour am Samstag um 10 Uhr, aber nur bei gutem Wetter",
         "Grillen bei Tom um 18 Uhr außer wenn es regnet",
         "Trag um 9 Golf ein, es sei denn, es regnet",
+        "Will it be dry tomorrow? If so, book tennis at 4pm",
+        "Schau, ob es Samstag trocken ist, und nur dann trag Golf um 9 ein",
         "wenn am 5.3. die sonne scheint trag biergarten ein",
     ],
     "rain": [
         "If it rains on Sun, book the cinema at 8pm",
         "Falls es morgen regnet, erinnere mich um 7 Uhr an den Schirm",
+        "Regnet es morgen in Bonn? Wenn ja, erinnere mich um 7 an den Schirm",
         "Bei Regen bitte das Picknick absagen",
     ],
     "other": [
@@ -40,6 +43,7 @@ DEMANDS = {
     None: [
         "Book the hike at 9 even if it rains",
         "Remind me at 7 to check if it rains",
+        "Is Tom free? If so, book lunch at 12",
         "If you can, book the vet at 10",
         "Trag die Wanderung ein, auch bei Regen",
         "Fußball bei jedem Wetter um 17 Uhr",
@@ -79,3 +83,16 @@ def test_a_word_that_merely_ends_like_daily_is_no_repeat(text, repeats):
 )
 def test_all_of_them(text, is_all):
     assert phrases.speaks_of_all(text) == is_all
+
+
+@pytest.mark.parametrize(
+    ("text", "is_length", "is_beforehand"),
+    [
+        ("Vet on Sunday at 10:45", False, False),
+        ("Tennis for 2 hours", True, False),
+        ("Tennis bis fünf", True, False),
+        ("Remind me 2 hours before", False, True),
+    ],
+)
+def test_a_clock_time_is_no_length_and_a_length_is_no_lead(text, is_length, is_beforehand):
+    assert (phrases.speaks_of_length(text), phrases.speaks_of("beforehand", text)) == (is_length, is_beforehand)

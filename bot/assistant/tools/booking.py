@@ -76,6 +76,7 @@ def set_reminder(desk: Desk, new: NewReminder) -> Json:
     if on_its_own:
         if _just_booked(desk):  # small models follow every booking with a reminder
             grounding.check_lead(desk, 0)
+        grounding.check_is_reminder(desk, new.message)
         reading = _new_time(desk, new.message, new.when, None, new.repeat, None)
         to_schedule = partial(readings.for_reminder, zone=scene.agenda.zone)
         corrections.replace_earlier(scene)

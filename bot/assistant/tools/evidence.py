@@ -41,21 +41,43 @@ class Evidence:
     def names_a_moment(self) -> bool:
         return any(one.has_day and one.has_time for one in self.times_now)
 
+    @property
+    def sole_moment(self) -> Reading | None:
+        """The only time phrase, if it is whole and no other time can be worked out from the words."""
+        if len(self.times) != 1 or self._relates or not self.is_readable:
+            return None
+        return one if (one := self.times[0]).has_time and (one.has_day or one.rules) else None
+
+    @property
+    def open_request(self) -> str | None:
+        """The earlier message that the bot asked back about."""
+        return next((earlier.said for earlier in reversed(self._lead_up) if earlier.unfinished), None)
+
     @cached_property
     def _relates(self) -> bool:
-        return phrases.speaks_of("relating", self._text) or phrases.speaks_of_length(self._text)
+        """The "before" of a reminder leans on nothing but its own appointment, and the bot's "when?" on nothing."""
+        own = "\n".join([self.dialogue.said, *(earlier.said for earlier in self._lead_up if earlier.unfinished)])
+        is_before = phrases.speaks_of("beforehand", own) and not self.reminder_leads
+        return is_before or phrases.speaks_of("relating", own) or phrases.speaks_of_length(own)
 
     @cached_property
     def texts(self) -> list[str]:
         """This message, then the questions and messages that led up to it."""
         texts = [self.dialogue.said]
-        for exchange in conversation.recall(self.scene.tx, self.scene.chat)[: -RECENT_TURNS - 1 : -1]:
-            earlier = Dialogue.model_validate(exchange.data)
+        for earlier in self._lead_up:
             texts += [step.text for step in earlier.steps[-1:] if "?" in step.text]
-            if not earlier.unfinished:
-                break
-            texts.append(earlier.said)
+            texts += [earlier.said] * earlier.unfinished
         return texts
+
+    @cached_property
+    def _lead_up(self) -> list[Dialogue]:
+        """The turns before this one, latest first, back to the last that was finished."""
+        turns = []
+        for exchange in conversation.recall(self.scene.tx, self.scene.chat)[: -RECENT_TURNS - 1 : -1]:
+            turns.append(Dialogue.model_validate(exchange.data))
+            if not turns[-1].unfinished:
+                break
+        return turns
 
     @cached_property
     def times_now(self) -> list[Reading]:
@@ -77,11 +99,11 @@ class Evidence:
 
     @property
     def speaks_of_reminding(self) -> bool:
-        return phrases.speaks_of("earlier", self._text) or phrases.speaks_of("reminding", self._text)
+        return phrases.speaks_of("beforehand", self._text) or phrases.speaks_of("reminding", self._text)
 
     @property
     def may_name_a_lead(self) -> bool:
-        return not self.is_all_there_is or phrases.speaks_of("earlier", self._text)
+        return not self.is_all_there_is or phrases.speaks_of("beforehand", self._text)
 
     @property
     def reminder_leads(self) -> set[int]:
@@ -90,7 +112,7 @@ class Evidence:
     @property
     def counts_days_back(self) -> bool:
         """As in "the day before": then the day that is meant is not the one that is named."""
-        return phrases.speaks_of("earlier", self._text) and max(self.leads, default=A_DAY) >= A_DAY
+        return phrases.speaks_of("beforehand", self._text) and max(self.leads, default=A_DAY) >= A_DAY
 
     @property
     def speaks_of_repeating(self) -> bool:
@@ -107,6 +129,20 @@ class Evidence:
     @property
     def speaks_of_a_setting(self) -> bool:
         return phrases.speaks_of("setting", self._text)
+
+    @property
+    def speaks_of_altering(self) -> bool:
+        return phrases.speaks_of("alter", self._text)
+
+    @property
+    def speaks_of_booking(self) -> bool:
+        return phrases.speaks_of("booking", self._text)
+
+    @property
+    def orders_only_new(self) -> bool:
+        is_order = self.speaks_of_booking or phrases.speaks_of("trigger", self._text)
+        is_correction = self.dialogue.said != phrases.without_correcting_words(self.dialogue.said)
+        return is_order and self.names_a_moment and not (is_correction or self.speaks_of_altering or self._relates)
 
     @property
     def speaks_of_all(self) -> bool:

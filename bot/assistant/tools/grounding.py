@@ -120,6 +120,18 @@ def check_is_new(desk: Desk, title: str) -> None:
             raise NotAskedFor(f"Not run: they asked for nothing new. Call {tool} with {item.kind}_id {item.number}.")
 
 
+def check_is_reminder(desk: Desk, message: str) -> None:
+    """Small models take set_reminder for everything."""
+    scene, evidence = desk.scene, desk.evidence
+    if not evidence.is_all_there_is or evidence.speaks_of_reminding:
+        return
+    if evidence.speaks_of_booking:
+        raise NotAskedFor("Not run: they asked for an appointment, not a reminder. Call create_appointment.")
+    for item in overview.search(scene.tx, scene.chat, message, scene.now, 1):
+        if item.kind == "appointment" and item.title.casefold() == message.casefold():
+            raise NotAskedFor(f"Not run: they asked for no reminder. Call update_appointment for item {item.number}.")
+
+
 def check_may_cancel(desk: Desk, item: Item) -> None:
     if phrases.sole_order(desk.dialogue.said) == "amend":
         raise NotAskedFor(f"Not run: they asked to change it, not to cancel it. Call update_{item.kind}, or ask.")
@@ -128,7 +140,7 @@ def check_may_cancel(desk: Desk, item: Item) -> None:
 def check_item(desk: Desk, item: Item) -> None:
     """It must be named, by title, number or time, or be what the chat is about: a thank-you cancels nothing."""
     scene, evidence = desk.scene, desk.evidence
-    if evidence.has_findings or evidence.names(item.title) or evidence.speaks_of_all:
+    if (evidence.has_findings and not evidence.orders_only_new) or evidence.names(item.title) or evidence.speaks_of_all:
         return
     if not (evidence.is_readable or phrases.is_small_talk(desk.dialogue.said)):
         return  # words that only the model understands

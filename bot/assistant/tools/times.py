@@ -27,10 +27,14 @@ def checked_time(
     try:
         reading = desk.read(day, time, repeat, _named_zone(desk, zone))
     except Unreadable as why:
+        if why.reason == "unknown" and (meant := _sole_moment(desk, day, time, None)):
+            return meant
         if evidence.is_all_there_is and evidence.times and not is_quoted:
             return (why.reason == "unknown" and _by_its_hour(desk, time)) or _send_back(desk)
         raise
-    if is_quoted and reading.has_day and reading.has_time:  # "tomorrow" is in "the day after tomorrow" too
+    if is_quoted and reading.has_day and reading.has_time:  # "evening" is in "evening at eight" too
+        if not _time_fits(desk, reading, had):
+            return _sole_moment(desk, day, time, reading) or reading
         is_named = any(one.has_day and one.start.date() == reading.start.date() for one in evidence.readings)
         return reading if is_named else _miscopied(desk, reading, day) or reading
     if had and _is_shifted(desk, reading, had):
@@ -40,7 +44,7 @@ def checked_time(
         desk.dialogue.lacks_time = True
         raise ToolError("The person named a day but no time. Ask for the time, or leave it out for the whole day.")
     if evidence.is_all_there_is and not (time_fits and _day_fits(desk, reading, day, had)):
-        return _miscopied(desk, reading, day) or _send_back(desk)
+        return _miscopied(desk, reading, day) or _sole_moment(desk, day, time, reading) or _send_back(desk)
     if not time_fits and scene.chat.zone:
         clock = scene.say.clock(reading.start)
         scene.extras.notes.append(scene.say("ℹ️ You did not name the time {time}; please check it.", time=clock))
@@ -102,6 +106,19 @@ def _named_zone(desk: Desk, zone: str | None) -> str | None:
         return zone
     is_named = desk.evidence.names(zone) or any(reading.zone for reading in desk.evidence.times)
     return zone if is_named else desk.leave_out(zone)
+
+
+def _sole_moment(desk: Desk, day: str | None, time: str | None, reading: Reading | None) -> Reading | None:
+    """The request's only time phrase, where the model has a part of it, or where it answers "when?"."""
+    evidence = desk.evidence
+    if not (meant := evidence.sole_moment) or desk.scene.has_card:
+        return None
+    if reading and meant.start - reading.start in phrases.lead_times(desk.dialogue.said):
+        return None  # it may have worked out the reminder's own time
+    shares_a_part = reading and (
+        reading.start.date() == meant.start.date() or reading.start.time() == meant.start.time()
+    )
+    return meant if shares_a_part or evidence.quotes(day) or evidence.quotes(time) or evidence.open_request else None
 
 
 def _miscopied(desk: Desk, reading: Reading, day: str | None) -> Reading | None:
