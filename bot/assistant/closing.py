@@ -33,8 +33,7 @@ def close(scene: Scene, dialogue: Dialogue, failure: ModelFailure | None) -> Non
     booking.add_forgotten_reminders(desk := Desk(scene, dialogue))
     times.point_out_what_is_left(desk)
     wrote = has_written(scene)
-    is_undone = not wrote and (dialogue.wants_write or _stayed_failed(dialogue))
-    if is_undone and (true := phrases.without_claims(last.text)) != last.text:
+    if not wrote and _was_to_write(dialogue) and (true := phrases.without_claims(last.text)) != last.text:
         last.text, last.raw = true, []  # nor does it stay in the history as an example
     if not (failure or wrote or "?" in last.text) and _lacks_time(desk):
         dialogue.steps.append(last := Step(text=scene.say.label("When should that be?")))
@@ -48,16 +47,25 @@ def close(scene: Scene, dialogue: Dialogue, failure: ModelFailure | None) -> Non
     _remember(scene, dialogue, failure, wrote)
 
 
+def _was_to_write(dialogue: Dialogue) -> bool:
+    """A model whose write was held back may think it done. The answer to a question is no claim, though."""
+    took_it_so = _has_tried(dialogue) and not dialogue.said.rstrip().endswith("?")
+    return dialogue.wants_write or took_it_so or bool(_stayed_failed(dialogue))
+
+
+def _has_tried(dialogue: Dialogue) -> bool:
+    return any(call.name in toolbox.WRITES for call in dialogue.calls)
+
+
 def _lacks_time(desk: Desk) -> bool:
-    has_tried = any(call.name in toolbox.WRITES for call in desk.dialogue.calls)
-    return desk.dialogue.lacks_time or (has_tried and hints.next_step(desk.evidence) == hints.ASK_WHEN)
+    return desk.dialogue.lacks_time or (_has_tried(desk.dialogue) and hints.next_step(desk.evidence) == hints.ASK_WHEN)
 
 
 def _answer(scene: Scene, dialogue: Dialogue, text: str, wrote: bool) -> None:
     say, parts = scene.say, markup.from_markdown(text)
     failed = _stayed_failed(dialogue)
     notes = [say("⚠️ Not saved: {what}", what=label) for label in failed[:5]]
-    if not wrote and (dialogue.wants_write or failed or dialogue.to_cancel):
+    if not wrote and (_was_to_write(dialogue) or dialogue.to_cancel):
         notes = [say("<i>Nothing is saved or changed yet.</i>")]
     if any(call.name == "get_weather" and "error" not in (call.result or {}) for call in dialogue.calls):
         parts[-1:] = [lines(*parts[-1:], say("<i>Weather data: {credit}</i>", credit=CREDIT))]

@@ -17,7 +17,7 @@ from scheduler.phrases.intent import (
 from scheduler.phrases.reader import read, read_duration, read_parts
 from scheduler.phrases.reading import Reading, Unreadable
 from scheduler.phrases.requests import Request, plain_request, split_request
-from scheduler.phrases.search import mentions
+from scheduler.phrases.search import mentions, without_times
 
 __all__ = [
     "Reading",
@@ -43,4 +43,5 @@ __all__ = [
     "weather_demand",
     "without_claims",
     "without_correcting_words",
+    "without_times",
 ]

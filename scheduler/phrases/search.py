@@ -26,6 +26,16 @@ class Mention:
 
 def mentions(text: str, now: datetime, locale: str) -> list[Reading]:
     """Every time phrase in the text, in order. In a flood of times and numbers, only the first dozens."""
+    return [reading for _, _, reading in _located(text, now, locale)]
+
+
+def without_times(text: str, now: datetime, locale: str) -> str:
+    for start, end, _ in reversed(_located(text, now, locale)):
+        text = f"{text[:start]}…{text[end:]}"
+    return text
+
+
+def _located(text: str, now: datetime, locale: str) -> list[tuple[int, int, Reading]]:
     found: list[tuple[int, int, Reading]] = []
     for words in in_each_language(text, locale):
         try:
@@ -34,12 +44,12 @@ def mentions(text: str, now: datetime, locale: str) -> list[Reading]:
                     found.append((*extent(words, mention), mention.reading))
         except TooInvolved:
             continue
-    readings, taken = [], 0
+    apart, taken = [], 0
     for start, end, reading in sorted(found, key=lambda each: (each[0], -each[1])):
         if start >= taken:
-            readings.append(reading)
+            apart.append((start, end, reading))
             taken = end
-    return readings
+    return apart
 
 
 def extent(text: Text, mention: Mention) -> tuple[int, int]:

@@ -86,3 +86,16 @@ async def test_the_bot_asks_when_and_the_next_turn_starts_clean(model, me):
 async def test_a_day_that_nobody_can_read_goes_back_with_the_format(ask):
     result, _ = await ask("Reserva el dentista el viernes", "create_appointment", title="Dentista", date="el viernes")
     assert "YYYY-MM-DD" in result["error"]
+
+
+async def test_the_words_of_a_clock_time_do_not_lean_on_the_agenda(ask):
+    words = "Am 9. April um Viertel nach acht zum TÜV"
+    result, _ = await ask(words, "create_appointment", title="TÜV", date="2027-04-09", time="16:30")
+    assert result["at"] == "Fri 2027-04-09 08:15"
+
+
+async def test_a_write_that_was_held_back_is_not_confirmed_though_no_request_was_seen(model, me):
+    await me.says("/book Friday at 19:30 Theater")
+    model.will(calls(tool("set_reminder", message="Theater", minutes_before=360)), "I have stored it.")
+    reply = await me.says("danke, aber es geht schon um 19 Uhr los")
+    assert reply.text == "Nothing is saved or changed yet."

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 CLAIM = re.compile(
     r"\b(booked|scheduled|saved|created|added|moved|updated|cancell?ed|deleted|removed|confirmed|done|noted|reserved"
+    r"|stored|recorded|entered|rescheduled|changed|renamed|postponed|hinterlegt|aufgenommen|vorgemerkt|verlegt"
     r"|(is|been|have|ve|all|reminder) set|(will|ll) (remind|book|schedule|add|set|move|cancel)"
     r"|gebucht|eingetragen|gespeichert|erstellt|angelegt|geplant|verschoben|geändert|aktualisiert|abgesagt"
     r"|gelöscht|storniert|gesetzt|eingerichtet|hinzugefügt|notiert|erledigt|reserviert"

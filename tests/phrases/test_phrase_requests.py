@@ -140,6 +140,7 @@ def test_insisting_is_no_part_of_the_text():
         "verschieb das auf Freitag",
         "trag Zahnarzt ein",
         "Zahnarzt morgen um 10",
+        "hab grad gesehen, es geht um 19 Uhr los",
         "What is on Friday? Cancel it.",
     ],
 )

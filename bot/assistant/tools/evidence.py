@@ -57,8 +57,12 @@ class Evidence:
     def _relates(self) -> bool:
         """The "before" of a reminder leans on nothing but its own appointment, and the bot's "when?" on nothing."""
         own = "\n".join([self.dialogue.said, *(earlier.said for earlier in self._lead_up if earlier.unfinished)])
-        is_before = phrases.speaks_of("beforehand", own) and not self.reminder_leads
-        return is_before or phrases.speaks_of("relating", own) or phrases.speaks_of_length(own)
+        is_before = self._says_before and not self.reminder_leads
+        return is_before or phrases.speaks_of("relating", self._without_times(own)) or phrases.speaks_of_length(own)
+
+    @cached_property
+    def _says_before(self) -> bool:
+        return phrases.speaks_of("beforehand", self._without_times(self._text))
 
     @cached_property
     def texts(self) -> list[str]:
@@ -99,11 +103,11 @@ class Evidence:
 
     @property
     def speaks_of_reminding(self) -> bool:
-        return phrases.speaks_of("beforehand", self._text) or phrases.speaks_of("reminding", self._text)
+        return self._says_before or phrases.speaks_of("reminding", self._text)
 
     @property
     def may_name_a_lead(self) -> bool:
-        return not self.is_all_there_is or phrases.speaks_of("beforehand", self._text)
+        return not self.is_all_there_is or self._says_before
 
     @property
     def reminder_leads(self) -> set[int]:
@@ -112,7 +116,7 @@ class Evidence:
     @property
     def counts_days_back(self) -> bool:
         """As in "the day before": then the day that is meant is not the one that is named."""
-        return phrases.speaks_of("beforehand", self._text) and max(self.leads, default=A_DAY) >= A_DAY
+        return self._says_before and max(self.leads, default=A_DAY) >= A_DAY
 
     @property
     def speaks_of_repeating(self) -> bool:
@@ -164,6 +168,10 @@ class Evidence:
     @property
     def _text(self) -> str:
         return "\n".join(self.texts)
+
+    def _without_times(self, text: str) -> str:
+        """The "nach" and "vor" of "Viertel nach acht" are no cues."""
+        return phrases.without_times(text, self.scene.written, self.scene.say.locale)
 
     def _times_in(self, text: str) -> list[Reading]:
         return phrases.mentions(text, self.scene.written, self.scene.say.locale)
