@@ -26,11 +26,8 @@ def next_step(evidence: Evidence) -> str | None:
 
 
 def _seems_new(evidence: Evidence) -> bool:
-    scene, said = evidence.scene, evidence.dialogue.said
+    scene = evidence.scene
     in_view = overview.upcoming(scene.tx, scene.chat, scene.now, NEXT_ITEMS)
     return not (
-        scene.replied_to
-        or evidence.speaks_of_altering
-        or said != phrases.without_correcting_words(said)
-        or any(evidence.names(entry.item.title) for entry in in_view)
+        scene.replied_to or evidence.alters_or_corrects or any(evidence.names(entry.item.title) for entry in in_view)
     )

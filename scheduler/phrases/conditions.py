@@ -25,16 +25,11 @@ def _conditional_clauses(text: str, words: Text) -> Iterator[range]:
     taken = {at for first, end in words.find("regardless") for at in range(first, end)}
     for first, end in words.find("conditional"):
         if first not in taken:
-            last = next(
-                (
-                    at
-                    for at in range(end + (not words.end_of("if_so", first)), words.size)
-                    if _ends_clause(text, words, at)
-                ),
-                words.size,
-            )
+            if_so_end = words.end_of("if_so", first)
+            earliest = end if if_so_end else end + 1
+            last = next((at for at in range(earliest, words.size) if _ends_clause(text, words, at)), words.size)
             taken.update(range(first, last))
-            yield range(first) if words.end_of("if_so", first) == last else range(first, last)
+            yield range(first) if if_so_end == last else range(first, last)
 
 
 def _ends_clause(text: str, words: Text, at: int) -> bool:

@@ -135,8 +135,9 @@ class Evidence:
         return phrases.speaks_of("setting", self._text)
 
     @property
-    def speaks_of_altering(self) -> bool:
-        return phrases.speaks_of("alter", self._text)
+    def alters_or_corrects(self) -> bool:
+        said = self.dialogue.said
+        return phrases.speaks_of("alter", self._text) or said != phrases.without_correcting_words(said)
 
     @property
     def speaks_of_booking(self) -> bool:
@@ -145,8 +146,7 @@ class Evidence:
     @property
     def orders_only_new(self) -> bool:
         is_order = self.speaks_of_booking or phrases.speaks_of("trigger", self._text)
-        is_correction = self.dialogue.said != phrases.without_correcting_words(self.dialogue.said)
-        return is_order and self.names_a_moment and not (is_correction or self.speaks_of_altering or self._relates)
+        return is_order and self.names_a_moment and not (self.alters_or_corrects or self._relates)
 
     @property
     def speaks_of_all(self) -> bool:
