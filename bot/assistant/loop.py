@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from bot.assistant import closing, prompt, rounds, spending
+from bot.assistant import closing, outcome, prompt, rounds, spending
 from bot.assistant.apis import Prompt
 from bot.assistant.failures import ModelFailure
 from bot.assistant.tools import toolbox
@@ -82,16 +82,19 @@ def _record(step: Step, scene: Scene) -> Dialogue:
 
 def _shirks(scene: Scene, dialogue: Dialogue, reply: str) -> bool:
     """Whether it answers a request with words alone: at once, with a claim, or with a needless question."""
-    if not dialogue.wants_write or closing.has_written(scene) or any(step.follow_up for step in dialogue.steps):
+    if outcome.has_written(scene) or any(step.follow_up for step in dialogue.steps):
         return False
     if dialogue.to_cancel or dialogue.choices:
         return False
+    evidence = Evidence(scene, dialogue)
+    if not dialogue.wants_write:  # its claim shows that it saw a request
+        return outcome.true_part(dialogue, reply) != reply and not (evidence.is_small_talk or "?" in dialogue.said)
     if phrases.without_claims(reply) != reply:
         return True
     if not dialogue.steps:
         return "?" not in reply
     searched_in_vain = any("status" in result for result in dialogue.results_of("find_items"))
-    return searched_in_vain and Evidence(scene, dialogue).names_a_moment and not phrases.weather_demand(dialogue.said)
+    return searched_in_vain and evidence.names_a_moment and not phrases.weather_demand(dialogue.said)
 
 
 def _is_over(dialogue: Dialogue) -> bool:

@@ -6,7 +6,6 @@ from datetime import timedelta
 from bot.assistant import hints
 from bot.assistant.tools.desk import dialogue_of
 from bot.assistant.tools.evidence import Evidence, spelt_out
-from bot.assistant.tools.grounding import NEXT_ITEMS
 from bot.assistant.tools.results import describe, describe_firing, stamp
 from bot.assistant.transcript import Dialogue, Said, Step
 from bot.chat.messages import short
@@ -72,12 +71,13 @@ def opening(scene: Scene, earlier: list[Dialogue]) -> list[Said | Step]:
 
 def nudge(evidence: Evidence) -> str:
     step = hints.next_step(evidence) or "Call the tool that does it now, or ask for what is missing."
+    if not evidence.dialogue.wants_write:
+        step = "If they asked for that, call the tool now. If not, answer without claiming it."
     return f"[Nothing is stored or changed yet. {step}]"
 
 
 def _context(scene: Scene) -> str:
     tx, chat = scene.tx, scene.chat
-    coming = overview.upcoming(tx, chat, scene.now, NEXT_ITEMS)
     delivered = occurrences.latest(tx, chat, scene.now - timedelta(days=1), DELIVERED)
     link = scene.replied_to
     replied_to = link and items.by_id(tx, chat, link.item_id)
@@ -92,7 +92,7 @@ def _context(scene: Scene) -> str:
         "language": scene.say.babel.get_language_name("en"),
         "home town": chat.home,
         "group chat, speaking": chat.is_group and scene.incoming.person_name,
-        "next items": [describe(scene, entry) for entry in coming],
+        "next items": [describe(scene, entry) for entry in evidence.in_view],
         "reminders just sent, latest first": [describe_firing(scene, firing) for firing in delivered],
         "the message is a reply about": replied_to
         and describe(scene, overview.nearest(replied_to, scene.agenda.zone, scene.now)),

@@ -4,10 +4,11 @@
 is the aware moment at which the words were written, and `locale` is "de", "en-US" or "en-GB".
 """
 
-from scheduler.phrases.claims import without_claims
+from scheduler.phrases.claims import without_claims, without_deeds
 from scheduler.phrases.conditions import weather_demand
 from scheduler.phrases.cues import is_filler, is_prose, lead_times, shifts, speaks_of, speaks_of_all, speaks_of_length
 from scheduler.phrases.intent import (
+    asks_for_information,
     asks_for_write,
     is_small_talk,
     may_be_new_entry,
@@ -23,6 +24,7 @@ __all__ = [
     "Reading",
     "Request",
     "Unreadable",
+    "asks_for_information",
     "asks_for_write",
     "is_filler",
     "is_prose",
@@ -43,5 +45,6 @@ __all__ = [
     "weather_demand",
     "without_claims",
     "without_correcting_words",
+    "without_deeds",
     "without_times",
 ]

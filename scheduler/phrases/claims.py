@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 
+from scheduler.phrases.cues import speaks_of
 from scheduler.phrases.language import Text, in_each_language
 from scheduler.phrases.patterns import TooInvolved
 from scheduler.phrases.tokens import Gap
@@ -13,6 +14,12 @@ _SENTENCE = re.compile(r"(?s).+?(?:(?:(?<!\d)\.|[!?])\s+|(?<=:\d\d)\.\s+|\n\s*|$
 def without_claims(reply: str) -> str:
     """A model's reply, less each sentence that says something was or will be stored."""
     return "".join(sentence for sentence in _SENTENCE.findall(reply) if not _claims(sentence)).strip()
+
+
+def without_deeds(reply: str) -> str:
+    """Less only the claims that cannot be about what was there before: "I moved it", but not "it is booked"."""
+    kept = (one for one in _SENTENCE.findall(reply) if not (_claims(one) and speaks_of("doing", one)))
+    return "".join(kept).strip()
 
 
 def _claims(sentence: str) -> bool:

@@ -8,7 +8,9 @@ from scheduler.phrases.language import Text, in_each_language
 from scheduler.phrases.patterns import TooInvolved
 from scheduler.phrases.reader import duration_between
 
-Cue = Literal["beforehand", "reminding", "repeating", "insisting", "relating", "setting", "alter", "booking", "trigger"]
+Cue = Literal[
+    "beforehand", "reminding", "repeating", "insisting", "relating", "setting", "alter", "booking", "trigger", "doing"
+]
 
 _LONGEST_LEAD = 8  # tokens
 _MOST_LEADS = 10

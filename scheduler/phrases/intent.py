@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from itertools import pairwise
 from typing import Literal
 
+from scheduler.phrases.cues import lead_times
 from scheduler.phrases.language import Text, in_each_language
 from scheduler.phrases.patterns import TooInvolved
 from scheduler.phrases.search import find_times
@@ -24,9 +25,16 @@ def asks_for_write(text: str) -> bool:
             return True
         if questions or "?" in text or any(words.has("small_talk") for words in views):
             return False
-        return any(words.has("write_hint") or _states_a_time(words) for words in views)
+        return any(words.has("write_hint") or _states_a_time(words) for words in views) or bool(lead_times(text))
     except TooInvolved:
         return False
+
+
+def asks_for_information(text: str) -> bool:
+    """As "when is it" and "did you move it?" do, and "can you get that in?" does not."""
+    with suppress(TooInvolved):
+        return any(any(_questions(text, words)) for words in in_each_language(text))
+    return False
 
 
 def may_be_new_entry(text: str) -> bool:

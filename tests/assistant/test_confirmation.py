@@ -9,6 +9,7 @@ pytestmark = pytest.mark.usefixtures("both_apis")
 BOOK = "Book the dentist on Friday at 10am"
 DENTIST = tool("create_appointment", title="Dentist", date="Friday", time="10am")
 NOTHING = "Nothing is saved or changed yet."
+NOT_NOW = "Nothing was saved or changed just now."
 
 
 async def test_a_claim_without_a_call_goes_back_once_and_is_never_shown(model, me):
@@ -61,6 +62,36 @@ async def test_a_question_stands_and_keeps_the_request_open(model, me):
 async def test_small_talk_gets_no_such_line(model, me):
     model.will("Fine, thanks.")
     assert (await me.says("How are you?")).text == "Fine, thanks."
+
+
+async def test_a_deed_goes_back_though_no_request_was_seen(model, me):
+    await me.says("/book Friday at 10:00 Dentist")
+    model.will("I have cancelled it.", calls(tool("cancel_appointment", appointment_id=1)), "Gone.")
+    assert "Cancelled" in await me.says("forget about the dentist, my tooth is fine")
+
+
+@pytest.mark.parametrize(
+    ("words", "reply", "shown"),
+    [
+        ("forget about the dentist", "Sure! I've removed it.", f"Sure!\n\n{NOT_NOW}"),
+        ("der Zahnarzt hat sich erledigt", "Der Termin ist gelöscht.", NOT_NOW),
+        ("could you sort out the vet?", "The vet has been booked.", NOT_NOW),
+        ("the vet, as always", "The vet is booked.", f"The vet is booked.\n\n{NOT_NOW}"),
+        ("thanks!", "Any time! I have set a reminder.", "Any time!"),
+        ("thanks!", "Any time! The vet is booked.", "Any time! The vet is booked."),
+        ("Did you move the vet?", "Yes, I moved it.", "Yes, I moved it."),
+        ("What can you do?", "I will remind you of things.", "I will remind you of things."),
+    ],
+)
+async def test_no_claim_stands_alone_unless_it_answers_a_question_or_thanks(model, me, words, reply, shown):
+    model.otherwise = reply
+    assert (await me.says(words)).text == shown
+
+
+async def test_what_a_search_found_is_told_as_it_is(model, me):
+    await me.says("/book Friday at 10:00 Dentist")
+    model.will(calls(tool("find_items")), "The dentist is booked for Friday.")
+    assert (await me.says("my week please")).text == "The dentist is booked for Friday."
 
 
 async def test_a_stored_row_is_never_called_unsaved(model, me):

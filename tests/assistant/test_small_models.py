@@ -96,6 +96,7 @@ async def test_the_words_of_a_clock_time_do_not_lean_on_the_agenda(ask):
 
 async def test_a_write_that_was_held_back_is_not_confirmed_though_no_request_was_seen(model, me):
     await me.says("/book Friday at 19:30 Theater")
-    model.will(calls(tool("set_reminder", message="Theater", minutes_before=360)), "I have stored it.")
+    model.will(calls(tool("set_reminder", message="Theater", minutes_before=360)))
+    model.otherwise = "I have stored it."
     reply = await me.says("danke, aber es geht schon um 19 Uhr los")
     assert reply.text == "Nothing is saved or changed yet."

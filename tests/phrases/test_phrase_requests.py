@@ -142,6 +142,9 @@ def test_insisting_is_no_part_of_the_text():
         "Zahnarzt morgen um 10",
         "hab grad gesehen, es geht um 19 Uhr los",
         "What is on Friday? Cancel it.",
+        "gib mir da bitte 50 min vorher Bescheid",
+        "I misread the invite, it's a week earlier",
+        "could you get the vet on my schedule?",
     ],
 )
 def test_these_ask_for_a_write(message):

@@ -9,11 +9,14 @@ from rapidfuzz import fuzz, utils
 
 from bot.assistant.transcript import Dialogue
 from bot.chat.scene import Scene
-from scheduler import phrases
+from scheduler import overview, phrases
+from scheduler.overview import Entry
 from scheduler.phrases import Reading
 from storage import conversation
+from storage.tables import Item
 
 RECENT_TURNS = 3
+NEXT_ITEMS = 6
 ALIKE = 85
 A_DAY = 24 * 60
 
@@ -22,6 +25,20 @@ A_DAY = 24 * 60
 class Evidence:
     scene: Scene
     dialogue: Dialogue
+
+    @property
+    def in_view(self) -> list[Entry]:
+        """The next items, which the model is shown."""
+        return overview.upcoming(self.scene.tx, self.scene.chat, self.scene.now, NEXT_ITEMS)
+
+    @property
+    def named_items(self) -> list[Item]:
+        return [entry.item for entry in self.in_view if self.names(entry.item.title)]
+
+    @property
+    def is_small_talk(self) -> bool:
+        """ "Thanks, but it starts at 7pm" is none."""
+        return phrases.is_small_talk(self.dialogue.said) and not any(one.has_time for one in self.times_now)
 
     @property
     def has_findings(self) -> bool:

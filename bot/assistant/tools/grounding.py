@@ -15,8 +15,6 @@ from scheduler.arming import DAY
 from storage import occurrences
 from storage.tables import Item
 
-NEXT_ITEMS = 6
-
 
 def check_request(desk: Desk) -> None:
     """A mere question orders nothing, though a title in view may try to; and a condition comes first."""
@@ -99,9 +97,8 @@ def copied_from(desk: Desk, title: str) -> Item | None:
     """A title that the person did not say, and that stands in the context, was copied from there."""
     if not desk.evidence.is_all_there_is or desk.evidence.names(title):
         return None
-    return next(
-        (item for item in _in_view(desk) if item.title == title and item not in desk.scene.agenda.written), None
-    )
+    shown = (entry.item for entry in desk.evidence.in_view)
+    return next((item for item in shown if item.title == title and item not in desk.scene.agenda.written), None)
 
 
 def check_title(desk: Desk, title: str) -> None:
@@ -148,11 +145,6 @@ def check_item(desk: Desk, item: Item) -> None:
     sent = [firing.reminder.item.id for firing in occurrences.latest(scene.tx, scene.chat, scene.now - DAY, 3)]
     is_at_hand = item.id in (scene.chat.focus_id, link and link.item_id, *sent)
     if not (is_at_hand or evidence.numbers(item.number) or any(one.start == at for one in evidence.readings)):
-        named = [f"They named {other.kind} {other.number}." for other in _in_view(desk) if evidence.names(other.title)]
+        named = [f"They named {other.kind} {other.number}." for other in evidence.named_items]
         hint = named[0] if len(named) == 1 else "find_items gives the ids."
         raise ToolError(f"Item {item.number} is “{short(item.title, 60)}”, which the person did not name. {hint}")
-
-
-def _in_view(desk: Desk) -> list[Item]:
-    """The items that the model was shown."""
-    return [entry.item for entry in overview.upcoming(desk.scene.tx, desk.scene.chat, desk.scene.now, NEXT_ITEMS)]

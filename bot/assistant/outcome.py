@@ -1,0 +1,57 @@
+"""What a turn's calls came to, and which of the model's words that bears out."""
+
+import json
+from contextlib import suppress
+
+from bot.assistant.tools import toolbox
+from bot.assistant.transcript import Call, Dialogue
+from bot.chat.messages import short
+from bot.chat.scene import Scene
+from scheduler import phrases
+
+
+def has_written(scene: Scene) -> bool:
+    return scene.has_card or bool(scene.turn.progress.get("confirmed"))
+
+
+def has_tried(dialogue: Dialogue) -> bool:
+    return any(call.name in toolbox.WRITES for call in dialogue.calls)
+
+
+def was_to_write(dialogue: Dialogue) -> bool:
+    """A model whose write was held back may think it done."""
+    took_it_so = has_tried(dialogue) and not dialogue.said.rstrip().endswith("?")
+    return dialogue.wants_write or took_it_so or bool(stayed_failed(dialogue))
+
+
+def true_part(dialogue: Dialogue, reply: str) -> str:
+    """Of the reply in a turn that wrote nothing. No list of words knows every request, so a deed needs none."""
+    if was_to_write(dialogue):
+        return phrases.without_claims(reply)
+    return reply if phrases.asks_for_information(dialogue.said) else phrases.without_deeds(reply)
+
+
+def stayed_failed(dialogue: Dialogue) -> list[str]:
+    """A failed write counts as mended by a later success of the same tool: for the same thing, or else any."""
+    failed: list[tuple[int, Call]] = []
+    for position, step in enumerate(dialogue.steps):
+        for call in step.calls:
+            if call.name in toolbox.LOOKUPS or call.held_back or call.result is None:
+                continue
+            same = [entry for entry in failed if _label(entry[1]) == _label(call)]
+            alike = [entry for entry in failed if entry[0] < position and entry[1].name == call.name]
+            if "error" in call.result:
+                failed = [entry for entry in failed if entry not in same] + [(position, call)]
+            else:
+                mended = [entry for entry in same if entry[0] < position or entry[1].name == call.name] or alike[:1]
+                failed = [entry for entry in failed if entry not in mended]
+    return [_label(call) for _, call in failed if call.name in toolbox.WRITES]
+
+
+def _label(call: Call) -> str:
+    with suppress(ValueError, AttributeError):
+        given = json.loads(call.arguments)
+        number = given.get("appointment_id") or given.get("reminder_id") or given.get("id")
+        words = given.get("title") or given.get("message") or given.get("name") or (number and f"#{number}")
+        return f"{'🔔 ' * (call.name == 'set_reminder')}{short(str(words or call.name), 60)}"
+    return call.name
