@@ -24,13 +24,14 @@ def close(scene: Scene, dialogue: Dialogue, failure: ModelFailure | None) -> Non
     if last.ending != "complete":
         failure = ModelFailure(last.ending)
     booking.add_forgotten_reminders(desk := Desk(scene, dialogue))
-    times.point_out_what_is_left(desk)
-    wrote = outcome.has_written(scene)
+    say, left_out, wrote = scene.say, times.left_out(desk), outcome.has_written(scene)
+    scene.extras.notes += [say("ℹ️ Nothing is saved for {when}.", when=say.moment(one.start)) for one in left_out[:3]]
     unsaved = None if wrote else _nothing_saved(desk, last.text)
-    if not wrote and (true := outcome.true_part(dialogue, last.text)) != last.text:
+    is_whole = wrote and not (left_out or outcome.stayed_failed(dialogue))
+    if not is_whole and (true := outcome.true_part(dialogue, last.text)) != last.text:
         last.text, last.raw = true, []  # nor does it stay in the history as an example
     if not (failure or wrote or "?" in last.text) and _lacks_time(desk):
-        dialogue.steps.append(last := Step(text=scene.say.label("When should that be?")))
+        dialogue.steps.append(last := Step(text=say.label("When should that be?")))
     if failure:
         spending.report(scene, failure)
         _fail(scene, dialogue, failure, wrote)

@@ -81,7 +81,7 @@ def _record(step: Step, scene: Scene) -> Dialogue:
 
 
 def _shirks(scene: Scene, dialogue: Dialogue, reply: str) -> bool:
-    """Whether it answers a request with words alone: at once, with a claim, or with a needless question."""
+    """Whether it answers a request with words alone: a claim, an excuse, or a needless question."""
     if outcome.has_written(scene) or any(step.follow_up for step in dialogue.steps):
         return False
     if dialogue.to_cancel or dialogue.choices:
@@ -93,6 +93,8 @@ def _shirks(scene: Scene, dialogue: Dialogue, reply: str) -> bool:
         return True
     if not dialogue.steps:
         return "?" not in reply
+    if dialogue.call_instead and "?" not in reply:
+        return True
     searched_in_vain = any("status" in result for result in dialogue.results_of("find_items"))
     return searched_in_vain and evidence.names_a_moment and not phrases.weather_demand(dialogue.said)
 

@@ -25,7 +25,7 @@ def was_to_write(dialogue: Dialogue) -> bool:
 
 
 def true_part(dialogue: Dialogue, reply: str) -> str:
-    """Of the reply in a turn that wrote nothing. No list of words knows every request, so a deed needs none."""
+    """Of a reply that the rows do not bear out. No list of words knows every request, so a deed needs none."""
     if was_to_write(dialogue):
         return phrases.without_claims(reply)
     return reply if phrases.asks_for_information(dialogue.said) else phrases.without_deeds(reply)

@@ -107,7 +107,7 @@ def _what_is_left(desk: Desk, last: Call) -> str:
     if unused := times.unused_times(desk):
         tool = "set_reminder" if "appointment_id" not in (last.result or {}) else "create_appointment"
         return f"Saved. If the message asks for something else at {spelt_out(unused)}, call {tool} for that now."
-    return "Saved. Unless the message asks for more, reply in words now."
+    return "Saved. Unless the message asks for more, reply now, with one short sentence in their language."
 
 
 def _english(scene: Scene) -> Phrasebook:
@@ -126,7 +126,7 @@ def _errors_go_back(call: Call, english: Phrasebook) -> Iterator[None]:
     except TimeoutError:
         words = "The lookup took too long. Say so; do not guess."
     except ToolError as error:
-        words, call.held_back = str(error), isinstance(error, NotAskedFor)
+        words, call.held_back, call.instead = str(error), isinstance(error, NotAskedFor), error.instead
     except refusals.REFUSALS as why:
         unknown = isinstance(why, Unreadable) and why.reason == "unknown"
         words = USE_ISO if unknown else plain(refusals.explain(english, why))

@@ -13,6 +13,7 @@ class Call(BaseModel):
     arguments: str
     result: Json | None = None  # None: not run yet
     held_back: bool = False  # it was not run, which is no failure
+    instead: str | None = None  # the call that its error asks for
 
 
 class Tokens(BaseModel):
@@ -53,6 +54,11 @@ class Dialogue(BaseModel):
     @property
     def calls(self) -> list[Call]:
         return [call for step in self.steps for call in step.calls]
+
+    @property
+    def call_instead(self) -> str | None:
+        """What an error of the latest round asks for."""
+        return next((call.instead for step in self.steps[-1:] for call in step.calls if call.instead), None)
 
     def results_of(self, *tools: str) -> list[Json]:
         return [call.result or {} for call in self.calls if call.name in tools]

@@ -28,7 +28,8 @@ def ask(model, me):
     """Say something to which the model answers with one call. Returns the call's result and the replies."""
 
     async def ask(words, name, /, **arguments):
-        model.will(calls(tool(name, **arguments)), "Okay.")
+        model.will(calls(tool(name, **arguments)))
+        model.otherwise = "Okay."
         replies = await me.says(words)
         return model.results[-1], replies
 

@@ -102,7 +102,9 @@ async def test_a_stored_row_is_never_called_unsaved(model, me):
 
 async def test_a_write_that_stayed_failed_is_named_on_the_card(model, me):
     model.will(calls(DENTIST, tool("create_appointment", title="Gym", date="30 February")), "Both are booked.")
-    assert "Not saved: Gym" in (await me.says(f"{BOOK} and the gym on 30 February")).only
+    card = (await me.says(f"{BOOK} and the gym on 30 February")).only
+    assert "Not saved: Gym" in card
+    assert "Both" not in card
 
 
 async def test_a_request_that_the_model_forgot_is_named_to_it_and_then_on_the_card(model, me):
@@ -110,6 +112,7 @@ async def test_a_request_that_the_model_forgot_is_named_to_it_and_then_on_the_ca
     card = (await me.says(f"{BOOK} and the gym on Saturday at 7am")).only
     assert "2027-03-06 07:00" in model.results[0]["status"]
     assert "Nothing is saved for Sat 6 Mar, 07:00" in card
+    assert "Both" not in card
 
 
 async def test_a_time_that_became_a_lead_is_not_called_forgotten(model, me):

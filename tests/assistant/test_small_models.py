@@ -100,3 +100,16 @@ async def test_a_write_that_was_held_back_is_not_confirmed_though_no_request_was
     model.otherwise = "I have stored it."
     reply = await me.says("danke, aber es geht schon um 19 Uhr los")
     assert reply.text == "Nothing is saved or changed yet."
+
+
+async def test_an_error_that_it_only_retells_is_put_to_it_once_more(model, me):
+    early = tool("set_reminder", message="Vet", minutes_before=20, when="Friday at 10am")
+    model.will(calls(early), "Sorry, that needs an appointment.", calls(tool("create_appointment", **VET)), "Okay.")
+    assert "20 minutes before" in await me.says("Vet on Friday at 10am, remind me 20 minutes before")
+    assert "changed yet. Call create_appointment first" in model.requests[2].text
+
+
+async def test_the_title_is_no_place(ask):
+    result, _ = await ask("Vet on Friday at 10am", "create_appointment", **VET, location="Vet")
+    assert result["title"] == "Vet"
+    assert "location" not in result

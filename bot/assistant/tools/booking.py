@@ -55,7 +55,7 @@ def create_appointment(desk: Desk, new: NewAppointment) -> Json:
         zone=scene.agenda.zone,
         minutes=grounding.named_length(desk, in_range("duration_minutes", new.duration_minutes)),
     )
-    place = grounding.named_place(desk, new.location)
+    place = None if new.location == new.title else grounding.named_place(desk, new.location)
     corrections.replace_earlier(scene)
     item = scene.agenda.book(
         new.title, to_schedule(reading), place, grounding.named_people(desk, new.participants) or []
@@ -72,7 +72,7 @@ def set_reminder(desk: Desk, new: NewReminder) -> Json:
     has_appointment = _just_booked(desk) or _live_appointment(desk, new.appointment_id)
     on_its_own = (new.when or new.repeat) and not (new.minutes_before and has_appointment)
     if on_its_own and new.minutes_before and desk.evidence.may_name_a_lead:
-        raise ToolError("No such appointment yet. Call create_appointment first, then set_reminder without when.")
+        raise ToolError("No such appointment yet.", "Call create_appointment first, then set_reminder without when.")
     if on_its_own:
         if _just_booked(desk):  # small models follow every booking with a reminder
             grounding.check_lead(desk, 0)
@@ -142,7 +142,7 @@ def _appointment(desk: Desk, number: int | None) -> Item:
     )
     if not item or item.cancelled or item.kind != "appointment":
         raise ToolError(
-            "minutes_before needs an appointment. Call create_appointment first, or give its id, or use when."
+            "minutes_before needs an appointment.", "Call create_appointment first, or give its id, or use when."
         )
     grounding.check_item(desk, item)
     return item

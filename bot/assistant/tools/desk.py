@@ -19,6 +19,10 @@ from storage.tables import Item
 class ToolError(Exception):
     """Goes back to the model as it is, so it says how to do better."""
 
+    def __init__(self, why: str, instead: str | None = None) -> None:
+        super().__init__(f"{why} {instead}" if instead else why)
+        self.instead = instead
+
 
 class NotAskedFor(ToolError):
     """The person does not miss this write, so the card does not name it as failed."""

@@ -29,7 +29,7 @@ def _check_weather(desk: Desk) -> None:
     if not (demand := phrases.weather_demand(desk.dialogue.said)):
         return
     if not (results := desk.dialogue.results_of("get_weather")):
-        raise NotAskedFor("Not run: it depends on the weather. Call get_weather first.")
+        raise NotAskedFor("Not run: it depends on the weather.", "Call get_weather first.")
     if demand == "other" or sum(one.has_time for one in desk.evidence.times_now) > 1:
         return  # it may bear on only one of several requests
     if not (forecasts := [result for result in results if "error" not in result]):
@@ -114,7 +114,7 @@ def check_is_new(desk: Desk, title: str) -> None:
             if item.kind == "appointment" and desk.evidence.speaks_of_reminding:
                 return  # it is the appointment's reminder that moves
             tool = f"{'update' if order == 'amend' else 'cancel'}_{item.kind}"
-            raise NotAskedFor(f"Not run: they asked for nothing new. Call {tool} with {item.kind}_id {item.number}.")
+            raise NotAskedFor("Not run: they asked for nothing new.", f"Call {tool} with {item.kind}_id {item.number}.")
 
 
 def check_is_reminder(desk: Desk, message: str) -> None:
@@ -123,15 +123,17 @@ def check_is_reminder(desk: Desk, message: str) -> None:
     if not evidence.is_all_there_is or evidence.speaks_of_reminding:
         return
     if evidence.speaks_of_booking:
-        raise NotAskedFor("Not run: they asked for an appointment, not a reminder. Call create_appointment.")
+        raise NotAskedFor("Not run: they asked for an appointment, not a reminder.", "Call create_appointment.")
     for item in overview.search(scene.tx, scene.chat, message, scene.now, 1):
         if item.kind == "appointment" and item.title.casefold() == message.casefold():
-            raise NotAskedFor(f"Not run: they asked for no reminder. Call update_appointment for item {item.number}.")
+            raise NotAskedFor(
+                "Not run: they asked for no reminder.", f"Call update_appointment for item {item.number}."
+            )
 
 
 def check_may_cancel(desk: Desk, item: Item) -> None:
     if phrases.sole_order(desk.dialogue.said) == "amend":
-        raise NotAskedFor(f"Not run: they asked to change it, not to cancel it. Call update_{item.kind}, or ask.")
+        raise NotAskedFor("Not run: they asked to change it, not to cancel it.", f"Call update_{item.kind}, or ask.")
 
 
 def check_item(desk: Desk, item: Item) -> None:

@@ -90,14 +90,13 @@ def unused_times(desk: Desk) -> list[Reading]:
     ]
 
 
-def point_out_what_is_left(desk: Desk) -> None:
+def left_out(desk: Desk) -> list[Reading]:
     """Of a message with several new things, the model may store one and confirm all."""
-    say, calls = desk.scene.say, [call for call in desk.dialogue.calls if "error" not in (call.result or {})]
+    calls = [call for call in desk.dialogue.calls if "error" not in (call.result or {})]
     only_new = all(call.name in (*CREATING, *toolbox.LOOKUPS) for call in calls)
     made = {call.result["at"] for call in calls if call.result and call.name in CREATING}
-    if only_new and 0 < len(made) < sum(one.has_day and one.has_time for one in desk.evidence.times_now):
-        notes = [say("ℹ️ Nothing is saved for {when}.", when=say.moment(one.start)) for one in unused_times(desk)]
-        desk.scene.extras.notes += notes[:3]
+    named = sum(one.has_day and one.has_time for one in desk.evidence.times_now)
+    return unused_times(desk) if only_new and 0 < len(made) < named else []
 
 
 def _named_zone(desk: Desk, zone: str | None) -> str | None:
@@ -141,7 +140,7 @@ def _by_its_hour(desk: Desk, time: str | None) -> Reading | None:
 
 def _send_back(desk: Desk) -> NoReturn:
     if named := desk.evidence.times:
-        raise ToolError(f"Wrong day or time. The person named: {spelt_out(named)}. Call it again with that.")
+        raise ToolError(f"Wrong day or time. The person named: {spelt_out(named)}.", "Call it again with that.")
     desk.dialogue.lacks_time = True
     raise ToolError("The person named no day and no time. Ask them when, or find_items if it follows from an item.")
 
