@@ -6,7 +6,7 @@ The leader polls, fires and sends. Both answers rest on locks that end with thei
 import asyncio
 import secrets
 import zlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -17,7 +17,7 @@ from sqlalchemy import text
 from storage.database import CHANNEL, Database, StorageError, Tx, is_postgres
 
 if TYPE_CHECKING:
-    from psycopg import AsyncConnection
+    from psycopg import AsyncConnection, AsyncCursor
 
 WORKER_LOCKS, LEADER_LOCKS = 7401, 7402
 CHECK_SECONDS = 1
@@ -95,12 +95,20 @@ async def _watch(connection: "AsyncConnection[Any]", database: Database, platfor
     lock = LEADER_LOCKS, zlib.crc32(platform.encode()) >> 1
     while True:
         question = ("SELECT true", ()) if me.leading.is_set() else ("SELECT pg_try_advisory_lock(%s, %s::int)", lock)
-        asking = asyncio.ensure_future(connection.execute(*question))
-        # Not a timeout around it: psycopg would wait for the silent server to confirm the cancellation.
-        if not (await asyncio.wait([asking], timeout=ANSWER_SECONDS))[0]:
-            asking.cancel()
-            raise StorageError("the database does not answer")
-        if await asking.result().fetchone() == (True,):
+        if await _answer(connection.execute(*question)) == (True,):
             me.leading.set()
         async for notice in connection.notifies(timeout=CHECK_SECONDS):
             database.ring(notice.payload)
+
+
+async def _answer(query: "Awaitable[AsyncCursor[Any]]") -> Any:
+    """Not a timeout around it: psycopg would wait for the silent server to confirm the cancellation."""
+    asking = asyncio.ensure_future(query)
+    try:
+        if not (await asyncio.wait([asking], timeout=ANSWER_SECONDS))[0]:
+            raise StorageError("the database does not answer")
+        return await asking.result().fetchone()
+    finally:
+        # One that is given up on fails when its connection closes, which is no news.
+        asking.add_done_callback(lambda done: done.cancelled() or done.exception())
+        asking.cancel()

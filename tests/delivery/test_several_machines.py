@@ -1,6 +1,7 @@
 """Several processes on one PostgreSQL."""
 
 import asyncio
+import gc
 import time
 from contextlib import closing, suppress
 
@@ -106,6 +107,18 @@ async def test_a_leader_whose_line_goes_dead_steps_down_before_another_leads(dat
     assert events == ["first leads", "first stops", "second leads"]
     second.cancel()
     await asyncio.wait([first, second])
+
+
+@pytest.mark.parametrize("turns_of_the_loop", range(6))
+async def test_a_process_that_leaves_in_the_middle_of_a_check_logs_no_error(database_url, caplog, turns_of_the_loop):
+    others = asyncio.all_tasks()
+    with closing(Database(database_url)) as own:
+        async with present(own, "telegram", 0):
+            for _ in range(turns_of_the_loop):
+                await asyncio.sleep(0)
+    await until(lambda: asyncio.all_tasks() == others)
+    gc.collect()
+    assert not caplog.records
 
 
 async def test_the_bot_survives_a_restart_of_the_database(world, me, brisk, postgres):
