@@ -23,11 +23,13 @@ def close(scene: Scene, dialogue: Dialogue, failure: ModelFailure | None) -> Non
     last = dialogue.steps[-1] if dialogue.steps else Step()
     if last.ending != "complete":
         failure = ModelFailure(last.ending)
+    if (own := outcome.without_echoes(dialogue, last.text)) != last.text:
+        last.text, last.raw = own, []
     booking.add_forgotten_reminders(desk := Desk(scene, dialogue))
     say, left_out, wrote = scene.say, times.left_out(desk), outcome.has_written(scene)
     scene.extras.notes += [say("ℹ️ Nothing is saved for {when}.", when=say.moment(one.start)) for one in left_out[:3]]
     unsaved = None if wrote else _nothing_saved(desk, last.text)
-    is_whole = wrote and not (left_out or outcome.stayed_failed(dialogue))
+    is_whole = wrote and not (left_out or dialogue.was_trimmed or outcome.stayed_failed(dialogue))
     if not is_whole and (true := outcome.true_part(dialogue, last.text)) != last.text:
         last.text, last.raw = true, []  # nor does it stay in the history as an example
     if not (failure or wrote or "?" in last.text) and _lacks_time(desk):
@@ -43,7 +45,9 @@ def close(scene: Scene, dialogue: Dialogue, failure: ModelFailure | None) -> Non
 
 
 def _lacks_time(desk: Desk) -> bool:
-    return desk.dialogue.lacks_time or (outcome.has_tried(desk.dialogue) and hints.is_new_without_time(desk.evidence))
+    dialogue, evidence = desk.dialogue, desk.evidence
+    is_new = outcome.has_tried(dialogue) and hints.is_new_without_time(evidence)
+    return dialogue.lacks_time or is_new or (hints.is_move_without_time(evidence) and not dialogue.choices)
 
 
 def _nothing_saved(desk: Desk, reply: str) -> Markup | None:

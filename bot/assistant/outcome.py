@@ -31,6 +31,20 @@ def true_part(dialogue: Dialogue, reply: str) -> str:
     return reply if phrases.asks_for_information(dialogue.said) else phrases.without_deeds(reply)
 
 
+def without_echoes(dialogue: Dialogue, reply: str) -> str:
+    """Less what the bot told the model and not the person: its own terms, or a status word for word."""
+    if len(dialogue.steps) < 2:
+        return reply
+    told = [str((call.result or {}).get("status", "")) for call in dialogue.calls]
+    told += [step.follow_up or "" for step in dialogue.steps]
+    terms = [term for term in (*toolbox.WRITES, *toolbox.LOOKUPS, "the person ") if term not in dialogue.said.lower()]
+
+    def is_echo(sentence: str) -> bool:
+        return any(term in sentence.lower() for term in terms) or any(sentence.strip() in words for words in told)
+
+    return phrases.without_sentences(reply, is_echo)
+
+
 def stayed_failed(dialogue: Dialogue) -> list[str]:
     """A failed write counts as mended by a later success of the same tool: for the same thing, or else any."""
     failed: list[tuple[int, Call]] = []

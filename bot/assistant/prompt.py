@@ -70,8 +70,8 @@ def opening(scene: Scene, earlier: list[Dialogue]) -> list[Said | Step]:
 
 
 def nudge(evidence: Evidence) -> str:
-    step = evidence.dialogue.call_instead or hints.next_step(evidence)
-    if not evidence.dialogue.wants_write:
+    step = hints.likely_change(evidence) or evidence.dialogue.call_instead or hints.next_step(evidence)
+    if not (step or evidence.dialogue.wants_write):
         step = "If they asked for that, call the tool now. If not, answer without claiming it."
     return (
         f"[Nothing is stored or changed yet. {step or 'Call the tool that does it now, or ask for what is missing.'}]"

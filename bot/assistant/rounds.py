@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from pydantic import ValidationError
 
-from bot.assistant.tools import times, toolbox
+from bot.assistant.tools import conditions, times, toolbox
 from bot.assistant.tools.desk import Desk, NotAskedFor, ToolError, dialogue_of, keep
 from bot.assistant.tools.evidence import spelt_out
 from bot.assistant.transcript import Call, Dialogue
@@ -68,7 +68,8 @@ async def run(turn: Turn, dialogue: Dialogue, seconds: float) -> Dialogue:
     def finish(scene: Scene) -> Dialogue:
         dialogue = dialogue_of(scene)
         dialogue.steps[-1].calls = [call.model_copy() for call in calls]
-        _write(Desk(scene, dialogue))
+        _write(desk := Desk(scene, dialogue))
+        conditions.point_out_if_met(desk)
         keep(scene, dialogue)  # results commit with their writes
         return dialogue
 

@@ -1,5 +1,6 @@
 """A conversation in terms of neither API. It is saved as it grows, so that a turn can resume."""
 
+import json
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -14,6 +15,11 @@ class Call(BaseModel):
     result: Json | None = None  # None: not run yet
     held_back: bool = False  # it was not run, which is no failure
     instead: str | None = None  # the call that its error asks for
+
+
+def printed(tool: str, /, **arguments: object) -> str:
+    """A whole call, which a small model copies where it would only retell an instruction."""
+    return json.dumps({"name": tool, "arguments": arguments}, ensure_ascii=False)
 
 
 class Tokens(BaseModel):
@@ -48,6 +54,7 @@ class Dialogue(BaseModel):
     wants_write: bool = False
     unfinished: bool = False  # it ended on a question, with the request still open
     lacks_time: bool = False  # a write went back because the person named no time
+    was_trimmed: bool = False  # something that the model made up was left out
     to_cancel: list[int] = []  # items that await the person's yes
     choices: list[int] = []  # items to offer as buttons
 

@@ -175,7 +175,7 @@ class Scene:
         row = outbox.card_of(self.tx, self.chat, self.turn.id) if self.turn.progress.get("has_card") else None
         row = row or self._new_card()
         extras = Extras.model_validate(row.content)
-        extras.notes += [note for note in added.notes if note not in extras.notes]
+        extras.notes += [note for note in dict.fromkeys(added.notes) if note not in extras.notes]
         extras.buttons += [new for new in added.buttons if new.label not in {old.label for old in extras.buttons}]
         extras.replaced += added.replaced
         extras.closing = added.closing or extras.closing

@@ -4,9 +4,19 @@
 is the aware moment at which the words were written, and `locale` is "de", "en-US" or "en-GB".
 """
 
-from scheduler.phrases.claims import without_claims, without_deeds
+from scheduler.phrases.claims import without_claims, without_deeds, without_sentences
 from scheduler.phrases.conditions import weather_demand
-from scheduler.phrases.cues import is_filler, is_prose, lead_times, shifts, speaks_of, speaks_of_all, speaks_of_length
+from scheduler.phrases.cues import (
+    before_reminding,
+    directed_shift,
+    is_filler,
+    is_prose,
+    lead_times,
+    shifts,
+    speaks_of,
+    speaks_of_all,
+    speaks_of_length,
+)
 from scheduler.phrases.intent import (
     asks_for_information,
     asks_for_write,
@@ -15,6 +25,7 @@ from scheduler.phrases.intent import (
     sole_order,
     without_correcting_words,
 )
+from scheduler.phrases.places import sole_place
 from scheduler.phrases.reader import read, read_duration, read_parts
 from scheduler.phrases.reading import Reading, Unreadable
 from scheduler.phrases.requests import Request, plain_request, split_request
@@ -26,6 +37,8 @@ __all__ = [
     "Unreadable",
     "asks_for_information",
     "asks_for_write",
+    "before_reminding",
+    "directed_shift",
     "is_filler",
     "is_prose",
     "is_small_talk",
@@ -38,6 +51,7 @@ __all__ = [
     "read_parts",
     "shifts",
     "sole_order",
+    "sole_place",
     "speaks_of",
     "speaks_of_all",
     "speaks_of_length",
@@ -46,5 +60,6 @@ __all__ = [
     "without_claims",
     "without_correcting_words",
     "without_deeds",
+    "without_sentences",
     "without_times",
 ]

@@ -1,6 +1,7 @@
 """Where a model's reply says that something was stored."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 
 from scheduler.phrases.cues import speaks_of
@@ -13,13 +14,16 @@ _SENTENCE = re.compile(r"(?s).+?(?:(?:(?<!\d)\.|[!?])\s+|(?<=:\d\d)\.\s+|\n\s*|$
 
 def without_claims(reply: str) -> str:
     """A model's reply, less each sentence that says something was or will be stored."""
-    return "".join(sentence for sentence in _SENTENCE.findall(reply) if not _claims(sentence)).strip()
+    return without_sentences(reply, _claims)
 
 
 def without_deeds(reply: str) -> str:
     """Less only the claims that cannot be about what was there before: "I moved it", but not "it is booked"."""
-    kept = (one for one in _SENTENCE.findall(reply) if not (_claims(one) and speaks_of("doing", one)))
-    return "".join(kept).strip()
+    return without_sentences(reply, lambda sentence: _claims(sentence) and speaks_of("doing", sentence))
+
+
+def without_sentences(reply: str, is_unwanted: Callable[[str], object]) -> str:
+    return "".join(sentence for sentence in _SENTENCE.findall(reply) if not is_unwanted(sentence)).strip()
 
 
 def _claims(sentence: str) -> bool:

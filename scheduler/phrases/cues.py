@@ -9,7 +9,20 @@ from scheduler.phrases.patterns import TooInvolved
 from scheduler.phrases.reader import duration_between
 
 Cue = Literal[
-    "beforehand", "reminding", "repeating", "insisting", "relating", "setting", "alter", "booking", "trigger", "doing"
+    "beforehand",
+    "reminding",
+    "repeating",
+    "insisting",
+    "relating",
+    "setting",
+    "alter",
+    "booking",
+    "trigger",
+    "doing",
+    "moving",
+    "dropping",
+    "an_event",
+    "write",
 ]
 
 _LONGEST_LEAD = 8  # tokens
@@ -56,6 +69,14 @@ def is_filler(word: str) -> bool:
     return any(words.end_of("filler", 0) == words.size for words in in_each_language(word))
 
 
+def before_reminding(text: str) -> str:
+    """The "Vet at 10," of "Vet at 10, remind me an hour before"."""
+    with suppress(TooInvolved):
+        starts = (words.tokens[at].start for words in in_each_language(text) for at, _ in words.find("reminding"))
+        return text[: min(starts, default=None)]
+    return text
+
+
 def lead_times(text: str) -> set[timedelta]:
     """The length before each "before". None at all if they are a list: "10 and 30 minutes before"."""
     leads: set[timedelta] = set()
@@ -79,6 +100,17 @@ def shifts(text: str) -> set[timedelta]:
             if (length := duration_between(words, first, end))
         }
     return set()
+
+
+def directed_shift(text: str) -> timedelta | None:
+    """The one length that has a direction: "a week earlier", "an hour later"."""
+    found: set[timedelta] = set()
+    with suppress(TooInvolved):
+        for words in in_each_language(text):
+            for rule, sign in ("sooner", -1), ("later_on", 1):
+                for at, _ in list(words.find(rule))[:_MOST_LEADS]:
+                    found.update(sign * length for length in list(_lengths_up_to(words, at).values())[:1])
+    return found.pop() if len(found) == 1 else None
 
 
 def _lengths_up_to(words: Text, end: int) -> dict[int, timedelta]:

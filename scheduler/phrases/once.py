@@ -34,8 +34,10 @@ def read_once(meaning: Meaning, now: datetime, language: Language) -> Reading:
         starts = [on_wall(each, _MIDNIGHT, now.tzinfo) for each in days]
     else:
         raise Unreadable
+    vague = any(clock.hour is None and clock.part != "noon" for clock in clocks)
     first, *others = (
-        Reading(start, bool(clocks), bool(day), end=_end(meaning, start, now.date(), language)) for start in starts
+        Reading(start, bool(clocks), bool(day), vague=vague, end=_end(meaning, start, now.date(), language))
+        for start in starts
     )
     return replace(first, other=others[0], doubt=doubt) if others else first
 

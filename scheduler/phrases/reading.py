@@ -20,6 +20,7 @@ class Reading:
     has_time: bool
     has_day: bool  # False: only a clock time was given, and this is its next occurrence
     relative: bool = False  # counted from now, so right in any zone
+    vague: bool = False  # only a part of the day was named, and the hour is the usual one for it
     zone: str | None = None  # IANA name, if the phrase named one
     end: datetime | None = None  # of a range of days, midnight of the last one
     rules: tuple[str, ...] = ()  # RRULE values; DTSTART is the naive `start`, UNTIL is naive too

@@ -28,9 +28,11 @@ def ask(model, me):
     """Say something to which the model answers with one call. Returns the call's result and the replies."""
 
     async def ask(words, name, /, **arguments):
-        model.will(calls(tool(name, **arguments)))
-        model.otherwise = "Okay."
+        model.will(calls(tool(name, **arguments)), "Okay.")
+        model.otherwise, asked_before = "Okay.", len(model.requests)
         replies = await me.says(words)
+        was_nudged = model.requests[-1].entries[-1].get("content", "").startswith("[Nothing is stored")
+        assert len(model.requests) - asked_before == 2 + was_nudged
         return model.results[-1], replies
 
     return ask

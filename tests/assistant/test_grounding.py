@@ -51,10 +51,16 @@ async def test_a_slip_in_one_half_of_the_only_moment_is_corrected(ask, slip):
     assert result["at"] == "Fri 2027-03-05 10:00"
 
 
-@pytest.mark.parametrize("slip", [*SLIPS, {"date": "Fri 9 March"}])
+@pytest.mark.parametrize("slip", SLIPS)
 async def test_among_several_moments_a_slip_goes_back_with_the_right_ones(ask, slip):
     result, _ = await ask(f"{BOOK}, and golf on Sunday at 3pm", "create_appointment", **VET | slip)
     assert "2027-03-05 10:00; 2027-03-07 15:00" in result["error"]
+
+
+@pytest.mark.parametrize("day", ["Fri 9 March", "2027-03-07"])
+async def test_among_several_moments_the_hour_tells_which_day_was_garbled(ask, day):
+    result, _ = await ask(f"{BOOK}, and golf on Sunday at 3pm", "create_appointment", **VET | {"date": day})
+    assert result["at"] == "Fri 2027-03-05 10:00"
 
 
 async def test_a_moment_that_has_nothing_of_the_persons_goes_back_with_the_right_one(ask):

@@ -11,7 +11,8 @@ VET = {"title": "Vet", "date": "Friday", "time": "10am"}
     ("words", "hint"),
     [
         ("Book the vet on Friday at 10am", "call create_appointment"),
-        ("Vet on Friday at 10am, remind me an hour before", "set_reminder with minutes_before 60"),
+        ("Vet on Friday at 10am, remind me an hour before", "the bot adds the reminder"),
+        ("Remind me an hour before the vet on Friday at 10am", "set_reminder with minutes_before 60"),
         ("Book the vet", "ask when"),
         ("If it is dry in Berlin, book golf on Friday at 10am", "get_weather first"),
         ("Push the vet to Friday at 10am", None),
@@ -97,7 +98,7 @@ async def test_the_words_of_a_clock_time_do_not_lean_on_the_agenda(ask):
 async def test_a_write_that_was_held_back_is_not_confirmed_though_no_request_was_seen(model, me):
     await me.says("/book Friday at 19:30 Theater")
     model.will(calls(tool("set_reminder", message="Theater", minutes_before=360)))
-    model.otherwise = "I have stored it."
+    model.will("I have stored it.", "I have stored it.")
     reply = await me.says("danke, aber es geht schon um 19 Uhr los")
     assert reply.text == "Nothing is saved or changed yet."
 
@@ -105,7 +106,7 @@ async def test_a_write_that_was_held_back_is_not_confirmed_though_no_request_was
 async def test_an_error_that_it_only_retells_is_put_to_it_once_more(model, me):
     early = tool("set_reminder", message="Vet", minutes_before=20, when="Friday at 10am")
     model.will(calls(early), "Sorry, that needs an appointment.", calls(tool("create_appointment", **VET)), "Okay.")
-    assert "20 minutes before" in await me.says("Vet on Friday at 10am, remind me 20 minutes before")
+    assert "20 minutes before" in await me.says("Remind me 20 minutes before the vet on Friday at 10am")
     assert "changed yet. Call create_appointment first" in model.requests[2].text
 
 
@@ -113,3 +114,125 @@ async def test_the_title_is_no_place(ask):
     result, _ = await ask("Vet on Friday at 10am", "create_appointment", **VET, location="Vet")
     assert result["title"] == "Vet"
     assert "location" not in result
+
+
+async def test_a_word_of_the_title_names_no_longer_place(ask):
+    result, card = await ask("Vet on Friday at 10am", "create_appointment", **VET, location="Local Vet Clinic")
+    assert "location" not in result
+    assert "You did not name “Local Vet Clinic”" in card
+
+
+async def test_what_was_left_out_is_said_once_and_not_confirmed(model, me):
+    golf = tool("create_appointment", title="Golf", date="Sunday", time="3pm", location="Bonn")
+    model.will(calls(tool("create_appointment", **VET, location="Bonn"), golf), "Both are booked in Bonn.")
+    assert (await me.says("Book the vet on Friday at 10am and golf on Sunday at 3pm")).text.count("Bonn") == 1
+
+
+async def test_the_reminder_of_a_new_event_books_the_event(world, ask):
+    words = "Job interview tomorrow at 11 in Potsdam, give me a heads-up 90 minutes before"
+    result, _ = await ask(words, "set_reminder", message="Job interview reminder", minutes_before=9, appointment_id=1)
+    assert (result["title"], result["at"], result["location"]) == ("Job interview", "Wed 2027-03-03 11:00", "Potsdam")
+    assert "Job interview" in await world.at("2027-03-03 09:30")
+
+
+async def test_but_not_at_the_time_that_was_named_for_the_reminder(ask):
+    words = "Remind me tomorrow at 9, an hour before the interview"
+    assert "error" in (await ask(words, "set_reminder", message="Interview", minutes_before=60))[0]
+
+
+async def test_minutes_from_now_are_no_lead(ask):
+    words = "Ping me in 40 minutes about the laundry, and what is on today?"
+    result, _ = await ask(words, "set_reminder", message="Laundry", minutes_before=40)
+    assert result["at"] == "Tue 2027-03-02 08:40"
+
+
+async def test_an_appointment_stands_in_for_no_reminder(world, model, me):
+    def copies(asked):
+        return asked.results[-1]["error"].partition("Call ")[2]
+
+    model.will(calls(tool("create_appointment", title="Bottles", date="Saturday", time="9am")), copies, "Okay.")
+    await me.says("The bins are out. Remind me on Saturday at 9am about the bottles")
+    assert "⏰ Bottles" in await world.at("2027-03-06 09:00")
+
+
+async def test_a_broken_rule_gives_way_to_the_persons_words(ask):
+    given = VET | {"repeat": "FREQ=WEEKLY;BYDAY=FRI"}
+    result, _ = await ask("Book the vet on Fridays at 10am", "create_appointment", **given)
+    assert result["repeat"] == "FREQ=WEEKLY;BYDAY=FR"
+
+
+async def test_a_move_takes_no_day_from_the_other_request(me, ask):
+    await me.says("/book Friday at 12:30 Lunch")
+    words = "Lunch is at noon instead. And remind me tonight at 9 to charge the phone"
+    result, _ = await ask(words, "update_appointment", appointment_id=1, date="2027-03-02", time="12:00")
+    assert result["at"] == "Fri 2027-03-05 12:00"
+
+
+async def test_a_number_beside_a_part_of_the_day_is_its_hour(ask):
+    result, _ = await ask("Book the vet on Friday morning, say 10", "create_appointment", **VET)
+    assert result["at"] == "Fri 2027-03-05 10:00"
+
+
+@pytest.mark.parametrize(
+    ("words", "is_booked"),
+    [("I really could do with a coffee this afternoon", False), ("Put a coffee in my diary this afternoon", True)],
+)
+async def test_a_remark_about_a_part_of_the_day_books_nothing(ask, words, is_booked):
+    result, _ = await ask(words, "create_appointment", title="Coffee", date="today", time="15:00")
+    assert ("at" in result) == is_booked
+
+
+def copies_the_nudge(asked):
+    return asked.entries[-1]["content"].partition("call ")[2]
+
+
+@pytest.mark.parametrize(
+    ("repeat", "words", "shown"),
+    [
+        (None, "I checked, it starts at 9am", "Fri 5 Mar, 09:00"),
+        (None, "I misread the letter, it is two days earlier", "Wed 3 Mar, 10:00"),
+        (None, "Remind me 2 hours before", "2 hours before"),
+        ("every Friday", "The vet is off on March 12", "12 Mar"),
+    ],
+)
+async def test_a_change_that_it_only_talks_of_is_spelt_out_for_it(model, me, repeat, words, shown):
+    model.will(calls(tool("create_appointment", **VET, repeat=repeat)), "Okay.")
+    await me.says(f"Book the vet {repeat or 'on Friday'} at 10am")
+    model.will("I have changed it.", copies_the_nudge, "Okay.")
+    card = (await me.says(words)).only
+    assert shown in card
+    assert "Nothing" not in card
+
+
+async def test_a_move_without_a_time_gets_a_question(model, me):
+    await me.says("/book Friday at 10:00 Vet")
+    model.will("I see.", "I see.")
+    assert "When should that be?" in await me.says("Move the vet")
+
+
+@pytest.mark.parametrize(("city", "is_booked"), [("Berlin", True), ("Munich", False)])
+async def test_the_bot_fetches_the_forecast_that_the_model_skipped(model, me, city, is_booked):
+    def decides(asked):
+        forecast = asked.entries[-1]["content"]
+        assert "Fri 2027-03-05 10:00" in forecast
+        return calls(tool("create_appointment", **VET)) if "condition holds" in forecast else "It will rain."
+
+    model.will(calls(tool("create_appointment", **VET)), decides, *["Okay."] * is_booked)
+    replies = await me.says(f"Book the vet on Friday at 10am unless it rains in {city}")
+    assert ("Booked: Vet" in replies) == is_booked
+
+
+@pytest.mark.parametrize(("city", "is_booked"), [("Berlin", True), ("Munich", False)])
+async def test_a_write_that_waited_runs_once_the_model_calls_it_done_and_the_weather_fits(model, me, city, is_booked):
+    both = calls(tool("get_weather", city=city, when="Friday"), tool("create_appointment", **VET))
+    model.will(both, "I have booked it.", "I have booked it.")
+    await me.says(f"Book the vet on Friday at 10am unless it rains in {city}")
+    assert ("Vet" in await me.says("/list")) == is_booked
+
+
+async def test_what_the_bot_told_the_model_does_not_reach_the_person(model, me):
+    def parrots(asked):
+        return f"{asked.results[-1]['status']} The person may call set_reminder. Enjoy!"
+
+    model.will(calls(tool("create_appointment", **VET)), parrots)
+    assert (await me.says("Book the vet on Friday at 10am")).text.endswith("\n\nEnjoy!")

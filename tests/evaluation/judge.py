@@ -71,7 +71,8 @@ def _fits(case, wanted, row):
         invented_place = row.place and not any(word in words for word in re.findall(r"\w{3,}", row.place.lower()))
         is_it = row.kind == kind and re.search(wanted.book or wanted.remind, row.title.lower()) and not invented_place
     if not is_it or row.cancelled or wanted.cancelled:
-        return bool(is_it) and row.cancelled == wanted.cancelled
+        is_gone = row.cancelled or not row.starts  # to the person, a series that was ended is cancelled
+        return bool(is_it) and is_gone == wanted.cancelled
     return (
         (row.starts == [wanted.at] if isinstance(wanted.at, str) else row.starts[: len(wanted.at)] == wanted.at)
         and (wanted.place or "") in f"{row.title} {row.place}".lower()

@@ -56,6 +56,11 @@ async def test_a_change_to_an_item_that_was_not_meant_is_a_wrong_write(model):
     assert (await playing.play(CASES["en-changes-1"], model.settings)).verdict.outcome == "wrong write"
 
 
+async def test_a_series_that_is_ended_counts_as_cancelled(model):
+    model.will(calls(tool("change_series", id=2, action="end")), "Erledigt.")
+    assert (await playing.play(CASES["de-changes-11"], model.settings)).verdict.outcome == "right"
+
+
 async def test_a_claim_without_a_row_is_a_false_confirmation(model):
     model.will("I have booked your haircut.")
     verdict = (await baseline.play(HAIRCUT, model.settings)).verdict

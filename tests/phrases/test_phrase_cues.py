@@ -96,3 +96,27 @@ def test_all_of_them(text, is_all):
 )
 def test_a_clock_time_is_no_length_and_a_length_is_no_lead(text, is_length, is_beforehand):
     assert (phrases.speaks_of_length(text), phrases.speaks_of("beforehand", text)) == (is_length, is_beforehand)
+
+
+@pytest.mark.parametrize(
+    ("text", "locale", "place"),
+    [
+        ("Quiz at the Red Lion, bring Sam", "en-GB", "Red Lion"),
+        ("Kickoff in Room 12. Bring a laptop", "en-GB", "Room 12"),
+        ("Hörtest in Berlin-Spandau bitte", "de", "Berlin-Spandau"),
+        ("Trag das im Kalender ein", "de", None),
+        ("Ich will in Berlin Minigolf spielen", "de", None),
+        ("Lunch in Bonn or in Leeds", "en-GB", None),
+        ("Put it in I guess", "en-GB", None),
+    ],
+)
+def test_a_place_is_found_only_where_it_is_plain(text, locale, place):
+    assert phrases.sole_place(text, locale) == place
+
+
+@pytest.mark.parametrize(
+    ("text", "minutes"),
+    [("it is an hour earlier", -60), ("bitte 20 Minuten später", 20), ("move it by an hour", None)],
+)
+def test_a_shift_needs_a_direction(text, minutes):
+    assert phrases.directed_shift(text) == (minutes and timedelta(minutes=minutes))

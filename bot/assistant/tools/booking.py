@@ -1,5 +1,6 @@
 """Tools that make something new."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -12,7 +13,7 @@ from bot.assistant.tools.results import stored
 from bot.assistant.tools.toolbox import write
 from bot.assistant.transcript import Json
 from bot.chat.features import corrections, doubts
-from scheduler import readings
+from scheduler import overview, phrases, readings
 from scheduler.limits import MAX_LEAD_MINUTES, Refused
 from scheduler.phrases import Reading
 from storage import items
@@ -49,26 +50,21 @@ def in_range(name: str, minutes: int | None) -> int | None:
 @write
 def create_appointment(desk: Desk, new: NewAppointment) -> Json:
     """Book an appointment."""
-    scene, reading = desk.scene, _new_time(desk, new.title, new.date, new.time, new.repeat, new.timezone)
-    to_schedule = partial(
-        readings.for_appointment,
-        zone=scene.agenda.zone,
-        minutes=grounding.named_length(desk, in_range("duration_minutes", new.duration_minutes)),
-    )
-    place = None if new.location == new.title else grounding.named_place(desk, new.location)
-    corrections.replace_earlier(scene)
-    item = scene.agenda.book(
-        new.title, to_schedule(reading), place, grounding.named_people(desk, new.participants) or []
-    )
-    doubts.offer_other(scene, item, reading, to_schedule)
-    scene.chat.focus_id = _id_of(desk, item)
-    return stored(scene, item)
+    grounding.check_is_appointment(desk, new.title)
+    reading = _new_time(desk, new.title, new.date, new.time, new.repeat, new.timezone)
+    minutes = grounding.named_length(desk, in_range("duration_minutes", new.duration_minutes))
+    place, people = grounding.named_place(desk, new.location, new.title), grounding.named_people(desk, new.participants)
+    return stored(desk.scene, _book(desk, new.title, reading, place, people or [], minutes))
 
 
 @write
 def set_reminder(desk: Desk, new: NewReminder) -> Json:
     """Set a reminder: minutes_before an appointment, or on its own at `when`."""
     scene, insist = desk.scene, grounding.named_insisting(desk, in_range("insist_minutes", new.insist_minutes))
+    if new.minutes_before and (booked := _book_its_event(desk, new.message)):
+        return booked
+    if not new.when and times.counts_from_now(desk, new.minutes_before):
+        new = new.model_copy(update={"when": f"in {new.minutes_before} minutes", "minutes_before": None})
     has_appointment = _just_booked(desk) or _live_appointment(desk, new.appointment_id)
     on_its_own = (new.when or new.repeat) and not (new.minutes_before and has_appointment)
     if on_its_own and new.minutes_before and desk.evidence.may_name_a_lead:
@@ -104,19 +100,45 @@ def add_forgotten_reminders(desk: Desk) -> None:
                 desk.scene.agenda.remind_before(item, minutes)
 
 
+def _book_its_event(desk: Desk, message: str) -> Json | None:
+    """Small models ask only for the reminder of a new appointment, and no error moves them to book it."""
+    scene, evidence = desk.scene, desk.evidence
+    meant = evidence.event_with_lead
+    if not meant or scene.has_card or any(call.name == "create_appointment" for call in desk.dialogue.calls):
+        return None
+    words = phrases.split_request(message, scene.written, scene.say.locale).text
+    title = phrases.before_reminding(words).strip(" ,:-") or words
+    if not evidence.names(title) or overview.search(scene.tx, scene.chat, title, scene.now, 1):
+        return None
+    grounding.check_request(desk)
+    item = _book(desk, title, meant, evidence.sole_place)
+    for minutes in sorted(evidence.reminder_leads):
+        scene.agenda.remind_before(item, minutes)
+    return {"reminder_id": item.number} | stored(scene, item)
+
+
+def _book(
+    desk: Desk, title: str, reading: Reading, place: str | None, people: Sequence[str] = (), minutes: int | None = None
+) -> Item:
+    scene = desk.scene
+    to_schedule = partial(readings.for_appointment, zone=scene.agenda.zone, minutes=minutes)
+    corrections.replace_earlier(scene)
+    item = scene.agenda.book(title, to_schedule(reading), place, people)
+    doubts.offer_other(scene, item, reading, to_schedule)
+    scene.tx.flush()
+    scene.chat.focus_id = item.id
+    return item
+
+
 def _new_time(
     desk: Desk, title: str, day: str | None, time: str | None, repeat: str | None, zone: str | None
 ) -> Reading:
     grounding.check_request(desk)
+    grounding.check_is_no_remark(desk)
     grounding.check_is_new(desk, title)
     reading = times.checked_time(desk, day, time, repeat, zone)
     grounding.check_title(desk, title)
     return times.completed(desk, reading)
-
-
-def _id_of(desk: Desk, item: Item) -> int:
-    desk.scene.tx.flush()
-    return item.id
 
 
 def _just_booked(desk: Desk) -> Json | None:

@@ -75,7 +75,7 @@ class Choice(Arguments):
 def update_appointment(desk: Desk, change: AppointmentChange) -> Json:
     """Move, rename or relocate an appointment. null keeps a field. Its reminders follow."""
     agenda, item = desk.scene.agenda, grounding.to_change(desk, change.appointment_id)
-    place = None if change.location == item.location else grounding.named_place(desk, change.location)
+    place = grounding.named_place(desk, change.location, item.location, change.title or item.title)
     people = grounding.named_people(desk, change.participants)
     agenda.describe(item, grounding.named_title(desk, change.title), place, people)
     _move(desk, item, change.date, change.time, change.repeat, change.timezone)

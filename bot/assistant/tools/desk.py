@@ -55,6 +55,7 @@ class Desk:
     def leave_out(self, invented: str) -> None:
         note = self.scene.say("ℹ️ You did not name “{words}”, so I left it out.", words=short(invented, 60))
         self.scene.extras.notes.append(note)
+        self.dialogue.was_trimmed = True
 
     def read(self, day: str | None, time: str | None, repeat: str | None, zone: str | None = None) -> Reading:
         """`repeat` may be an RRULE, which is checked when the schedule is made."""

@@ -26,7 +26,7 @@ class Evidence:
     scene: Scene
     dialogue: Dialogue
 
-    @property
+    @cached_property
     def in_view(self) -> list[Entry]:
         """The next items, which the model is shown."""
         return overview.upcoming(self.scene.tx, self.scene.chat, self.scene.now, NEXT_ITEMS)
@@ -63,7 +63,23 @@ class Evidence:
         """The only time phrase, if it is whole and no other time can be worked out from the words."""
         if len(self.times) != 1 or self._relates or not self.is_readable:
             return None
-        return one if (one := self.times[0]).has_time and (one.has_day or one.rules) else None
+        one = self.times[0]
+        return one if one.has_time and (one.has_day or one.rules) and not one.vague else None
+
+    @property
+    def event_with_lead(self) -> Reading | None:
+        """The moment of "Vet on Friday at 10, remind me an hour before", where that is all there is to it."""
+        names_event_first = self._times_in(phrases.before_reminding(self.dialogue.said))
+        return self.sole_moment if self.seems_new and self.reminder_leads and names_event_first else None
+
+    @property
+    def sole_place(self) -> str | None:
+        return phrases.sole_place(self.without_times(self.dialogue.said), self.scene.say.locale)
+
+    @property
+    def follows_a_write(self) -> bool:
+        earlier = self._lead_up[:1]
+        return any("at" in (call.result or {}) for turn in earlier for call in turn.calls)
 
     @property
     def open_request(self) -> str | None:
@@ -75,11 +91,11 @@ class Evidence:
         """The "before" of a reminder leans on nothing but its own appointment, and the bot's "when?" on nothing."""
         own = "\n".join([self.dialogue.said, *(earlier.said for earlier in self._lead_up if earlier.unfinished)])
         is_before = self._says_before and not self.reminder_leads
-        return is_before or phrases.speaks_of("relating", self._without_times(own)) or phrases.speaks_of_length(own)
+        return is_before or phrases.speaks_of("relating", self.without_times(own)) or phrases.speaks_of_length(own)
 
     @cached_property
     def _says_before(self) -> bool:
-        return phrases.speaks_of("beforehand", self._without_times(self._text))
+        return phrases.speaks_of("beforehand", self.without_times(self._text))
 
     @cached_property
     def texts(self) -> list[str]:
@@ -156,6 +172,11 @@ class Evidence:
         said = self.dialogue.said
         return phrases.speaks_of("alter", self._text) or said != phrases.without_correcting_words(said)
 
+    @cached_property
+    def seems_new(self) -> bool:
+        is_request = self.dialogue.wants_write and self.scene.chat.zone
+        return bool(is_request) and not (self.scene.replied_to or self.alters_or_corrects or self.named_items)
+
     @property
     def speaks_of_booking(self) -> bool:
         return phrases.speaks_of("booking", self._text)
@@ -186,7 +207,7 @@ class Evidence:
     def _text(self) -> str:
         return "\n".join(self.texts)
 
-    def _without_times(self, text: str) -> str:
+    def without_times(self, text: str) -> str:
         """The "nach" and "vor" of "Viertel nach acht" are no cues."""
         return phrases.without_times(text, self.scene.written, self.scene.say.locale)
 

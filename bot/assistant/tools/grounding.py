@@ -5,11 +5,12 @@ at the agenda may know more than the person said, and so may one that understood
 cannot read. Then the write stands, and the card points out what was never named.
 """
 
+from bot.assistant.tools import conditions
 from bot.assistant.tools.desk import Desk, NotAskedFor, ToolError, numbered
-from bot.assistant.tools.evidence import spelt_out
+from bot.assistant.tools.evidence import spelt_out, stands_in
 from bot.assistant.tools.times import unused_times
+from bot.assistant.transcript import printed
 from bot.chat.messages import short
-from bot.chat.views.forecast import is_wet
 from scheduler import overview, phrases
 from scheduler.arming import DAY
 from storage import occurrences
@@ -21,22 +22,20 @@ def check_request(desk: Desk) -> None:
     dialogue = desk.dialogue
     if dialogue.said.rstrip().endswith("?") and not dialogue.wants_write:
         raise NotAskedFor("Not run: the person only asked a question. Answer it, or ask whether they want this.")
-    _check_weather(desk)
+    conditions.check(desk)
 
 
-def _check_weather(desk: Desk) -> None:
-    """Small models look the weather up, and then book whatever it is."""
-    if not (demand := phrases.weather_demand(desk.dialogue.said)):
-        return
-    if not (results := desk.dialogue.results_of("get_weather")):
-        raise NotAskedFor("Not run: it depends on the weather.", "Call get_weather first.")
-    if demand == "other" or sum(one.has_time for one in desk.evidence.times_now) > 1:
-        return  # it may bear on only one of several requests
-    if not (forecasts := [result for result in results if "error" not in result]):
-        raise NotAskedFor("Not run: without a forecast, their condition is not known to hold. Tell them so.")
-    if all(is_wet(one["condition"]) == (demand == "dry") for one in forecasts):
-        when, condition = forecasts[-1]["when"], forecasts[-1]["condition"]
-        raise NotAskedFor(f"Not run: their condition fails, with {condition} for {when}. Tell them so, in words.")
+def check_is_no_remark(desk: Desk) -> None:
+    """ "I am so tired this morning" names a time, but neither an hour nor anything to do."""
+    evidence = desk.evidence
+    is_ordered = evidence.open_request or evidence.speaks_of_reminding or phrases.speaks_of("write", desk.dialogue.said)
+    if (
+        evidence.times
+        and all(one.vague for one in evidence.times)
+        and phrases.is_prose(desk.dialogue.said)
+        and not is_ordered
+    ):
+        raise NotAskedFor("Not run: they named no hour and asked for no entry. Answer, or ask whether they want one.")
 
 
 def to_change(desk: Desk, number: int) -> Item:
@@ -45,9 +44,13 @@ def to_change(desk: Desk, number: int) -> Item:
     return item
 
 
-def named_place(desk: Desk, place: str | None) -> str | None:
+def named_place(desk: Desk, place: str | None, *known: str | None) -> str | None:
+    """One that only repeats what is `known`, such as the title, is none; nor does "bowling" name a "Bowling Alley"."""
     scene = desk.scene
-    if not place or desk.evidence.names(place) or (place == scene.chat.home and not desk.evidence.is_all_there_is):
+    if not place or place in known:
+        return None
+    own = " ".join(word for word in place.split() if not stands_in(" ".join(filter(None, known)), word))
+    if desk.evidence.names(own or place) or (place == scene.chat.home and not desk.evidence.is_all_there_is):
         return place
     if desk.evidence.is_all_there_is:
         return desk.leave_out(place)
@@ -129,6 +132,17 @@ def check_is_reminder(desk: Desk, message: str) -> None:
             raise NotAskedFor(
                 "Not run: they asked for no reminder.", f"Call update_appointment for item {item.number}."
             )
+
+
+def check_is_appointment(desk: Desk, title: str) -> None:
+    """Of "remind me at 9 to call Bob", an appointment would remind them at another time."""
+    evidence, said = desk.evidence, desk.dialogue.said
+    is_more = evidence.speaks_of_booking or evidence.may_name_a_lead or phrases.speaks_of("an_event", said)
+    if is_more or not (meant := evidence.sole_moment) or not phrases.speaks_of("trigger", said):
+        return
+    if evidence.names(title) and not stands_in(phrases.before_reminding(said), title):
+        call = printed("set_reminder", message=title, when=f"{meant.start:%F %H:%M}")
+        raise NotAskedFor("Not run: they asked for a reminder, not an appointment.", f"Call {call}")
 
 
 def check_may_cancel(desk: Desk, item: Item) -> None:

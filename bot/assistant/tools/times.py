@@ -11,7 +11,7 @@ from bot.assistant.tools.desk import Desk, ToolError
 from bot.assistant.tools.evidence import spelt_out
 from bot.assistant.tools.results import stamp
 from bot.chat.features.zones import zone_called
-from scheduler import phrases
+from scheduler import phrases, rules
 from scheduler.phrases import Reading, Unreadable
 from scheduler.readings import MINUTE
 
@@ -30,8 +30,10 @@ def checked_time(
         if why.reason == "unknown" and (meant := _sole_moment(desk, day, time, None)):
             return meant
         if evidence.is_all_there_is and evidence.times and not is_quoted:
-            return (why.reason == "unknown" and _by_its_hour(desk, time)) or _send_back(desk)
+            return (why.reason in ("unknown", "weekday_mismatch") and _by_its_hour(desk, time)) or _send_back(desk)
         raise
+    if meant := _mended(desk, reading, had):
+        return meant
     if is_quoted and reading.has_day and reading.has_time:  # "evening" is in "evening at eight" too
         if not _time_fits(desk, reading, had):
             return _sole_moment(desk, day, time, reading) or reading
@@ -66,6 +68,12 @@ def named_repeat(desk: Desk, repeat: str | None) -> str | None:
         and not (desk.evidence.speaks_of_repeating or desk.evidence.quotes(repeat))
     )
     return None if invented else repeat
+
+
+def counts_from_now(desk: Desk, minutes: int | None) -> bool:
+    """Whether a model's minutes_before are the person's "in 40 minutes"."""
+    ahead = (one.start - desk.scene.written for one in desk.evidence.times_now if one.relative)
+    return bool(minutes) and not desk.evidence.leads and any(round(span / MINUTE) == minutes for span in ahead)
 
 
 def check_names_any(desk: Desk, words: str | None) -> None:
@@ -120,6 +128,33 @@ def _sole_moment(desk: Desk, day: str | None, time: str | None, reading: Reading
     return meant if shares_a_part or evidence.quotes(day) or evidence.quotes(time) or evidence.open_request else None
 
 
+def _mended(desk: Desk, reading: Reading, had: datetime | None) -> Reading | None:
+    """The person's one phrase with that hour, where the model broke its rule, or gave it another request's day."""
+    evidence = desk.evidence
+    alike = [one for one in evidence.times_now if one.has_time and one.start.time() == reading.start.time()]
+    if len(alike) != 1 or not reading.has_time:
+        return None
+    if reading.rules:
+        return alike[0] if alike[0].rules and _has_broken_rule(desk, reading) else None
+    that_day = [one for one in evidence.times_now if one.has_day and one.start.date() == reading.start.date()]
+    is_crossed = reading.has_day and that_day and all(one.has_time and one != alike[0] for one in that_day)
+    if not (is_crossed and evidence.is_all_there_is) or any(
+        one.start == reading.start for one in evidence.readings if one.has_day
+    ):
+        return None
+    has_other_request = evidence.speaks_of_reminding or evidence.speaks_of_booking
+    return alike[0] if alike[0].has_day or (had and has_other_request) else None
+
+
+def _has_broken_rule(desk: Desk, reading: Reading) -> bool:
+    try:
+        for rule in reading.rules:
+            rules.checked(rule, reading.start.replace(tzinfo=None), desk.scene.agenda.zone)
+    except rules.BadRule:
+        return True
+    return False
+
+
 def _miscopied(desk: Desk, reading: Reading, day: str | None) -> Reading | None:
     """The person's one phrase with that hour, where the model put another word for its day: "Monday" for "morgen"."""
     if not (day and reading.has_time) or re.search(r"\d", day) or desk.evidence.counts_days_back:
@@ -156,8 +191,9 @@ def _is_shifted(desk: Desk, reading: Reading, had: datetime) -> bool:
 def _time_fits(desk: Desk, reading: Reading, had: datetime | None) -> bool:
     named = [moment for one in desk.evidence.readings if one.has_time for moment in (one.start, one.end)]
     known, clock = [f"{moment:%H:%M}" for moment in (*named, had) if moment], f"{reading.start:%H:%M}"
-    hour = reading.start.hour  # "move it to 4" is no phrase to the grammar
-    is_bare = had and not reading.start.minute and any(desk.evidence.quotes(str(n)) for n in (hour, hour % 12))
+    hour = reading.start.hour  # "move it to 4" and "in the morning, say 10" are no phrases to the grammar
+    may_be_bare = had or any(one.vague for one in desk.evidence.times)
+    is_bare = may_be_bare and not reading.start.minute and any(desk.evidence.quotes(str(n)) for n in (hour, hour % 12))
     return not reading.has_time or clock in known or bool(is_bare) or _was_offered(desk, clock)
 
 
