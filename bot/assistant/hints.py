@@ -36,8 +36,9 @@ def is_new_without_time(evidence: Evidence) -> bool:
 
 def is_move_without_time(evidence: Evidence) -> bool:
     """As "move the dentist" is."""
-    is_move = phrases.speaks_of("moving", evidence.dialogue.said) and len(evidence.named_items) == 1
-    return is_move and not (evidence.times or phrases.shifts(evidence.dialogue.said))
+    said = evidence.dialogue.said
+    is_move = phrases.speaks_of("moving", said) and not phrases.asks_for_information(said)
+    return is_move and len(evidence.named_items) == 1 and not (evidence.times or phrases.shifts(said))
 
 
 def likely_change(evidence: Evidence) -> str | None:
@@ -79,6 +80,6 @@ def _new_time(evidence: Evidence, item: Item) -> str | None:
     scene = evidence.scene
     if shift := phrases.directed_shift(evidence.dialogue.said):
         now_at = overview.nearest(item, scene.agenda.zone, scene.now).start.astimezone(scene.agenda.zone)
-        return f"{now_at + shift:%F %H:%M}"
+        return (now_at + shift).strftime("%F" if schedule_of(item).all_day else "%F %H:%M")
     named = evidence.times_now
-    return spelt_out(named) if len(named) == 1 and not named[0].rules else None
+    return spelt_out(named) if len(named) == 1 and not (named[0].rules or named[0].zone) else None

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from bot.assistant import closing, hints, outcome, prompt, rounds, spending
+from bot.assistant import closing, nudging, prompt, rounds, spending
 from bot.assistant.apis import Prompt
 from bot.assistant.failures import ModelFailure
 from bot.assistant.tools import conditions, toolbox
@@ -75,11 +75,8 @@ def _record(step: Step, scene: Scene) -> Dialogue:
     last_round = len(dialogue.steps) == MAX_ROUNDS - 1
     if step.ending != "complete" or (last_round and step.calls):  # not every provider obeys tool_choice
         step = Step(ending=step.ending, tokens=step.tokens)
-    elif not (step.calls or last_round) and _shirks(evidence := Evidence(scene, dialogue), step.text):
-        if calls := conditions.taken_as_done(evidence, step.text):
-            step = Step(calls=calls, tokens=step.tokens)
-        else:
-            step.follow_up = prompt.nudge(evidence)
+    elif not (step.calls or last_round):
+        step = nudging.followed_up(Evidence(scene, dialogue), step)
     dialogue.steps.append(step)
     keep(scene, dialogue)
     return dialogue
@@ -96,31 +93,6 @@ def _add_forecast(scene: Scene) -> Dialogue | None:
     dialogue.steps.append(step)
     keep(scene, dialogue)
     return dialogue
-
-
-def _shirks(evidence: Evidence, reply: str) -> bool:
-    """Whether it answers a request with words alone: a claim, an excuse, or a needless question."""
-    dialogue = evidence.dialogue
-    if outcome.has_written(evidence.scene) or any(step.follow_up for step in dialogue.steps):
-        return False
-    if dialogue.to_cancel or dialogue.choices:
-        return False
-    if phrases.directed_shift(dialogue.said) and hints.likely_change(evidence):
-        return True
-    if not dialogue.wants_write:  # its claim shows that it saw a request
-        return outcome.true_part(dialogue, reply) != reply and not (evidence.is_small_talk or "?" in dialogue.said)
-    if phrases.without_claims(reply) != reply:
-        return True
-    if conditions.is_met(evidence):
-        return "?" not in reply or evidence.names_a_moment
-    if not dialogue.steps:
-        return "?" not in reply
-    if "?" not in reply and hints.likely_change(evidence):
-        return True
-    if dialogue.call_instead and ("?" not in reply or evidence.names_a_moment):
-        return True
-    searched_in_vain = any("status" in result for result in dialogue.results_of("find_items"))
-    return searched_in_vain and evidence.names_a_moment and not phrases.weather_demand(dialogue.said)
 
 
 def _is_over(dialogue: Dialogue) -> bool:

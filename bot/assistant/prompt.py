@@ -69,15 +69,6 @@ def opening(scene: Scene, earlier: list[Dialogue]) -> list[Said | Step]:
     return [*(entry for dialogue in earlier for entry in dialogue.entries()), Said(text=_context(scene))]
 
 
-def nudge(evidence: Evidence) -> str:
-    step = hints.likely_change(evidence) or evidence.dialogue.call_instead or hints.next_step(evidence)
-    if not (step or evidence.dialogue.wants_write):
-        step = "If they asked for that, call the tool now. If not, answer without claiming it."
-    return (
-        f"[Nothing is stored or changed yet. {step or 'Call the tool that does it now, or ask for what is missing.'}]"
-    )
-
-
 def _context(scene: Scene) -> str:
     tx, chat = scene.tx, scene.chat
     delivered = occurrences.latest(tx, chat, scene.now - timedelta(days=1), DELIVERED)

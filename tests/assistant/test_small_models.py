@@ -135,9 +135,15 @@ async def test_the_reminder_of_a_new_event_books_the_event(world, ask):
     assert "Job interview" in await world.at("2027-03-03 09:30")
 
 
-async def test_but_not_at_the_time_that_was_named_for_the_reminder(ask):
-    words = "Remind me tomorrow at 9, an hour before the interview"
-    assert "error" in (await ask(words, "set_reminder", message="Interview", minutes_before=60))[0]
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("Remind me tomorrow at 9, an hour before the interview", "Interview"),
+        ("Vet on Friday at 10am, remind me an hour before to bring the leash", "Bring the leash"),
+    ],
+)
+async def test_but_not_with_the_time_or_the_text_of_the_reminder(ask, words, message):
+    assert "error" in (await ask(words, "set_reminder", message=message, minutes_before=60))[0]
 
 
 async def test_minutes_from_now_are_no_lead(ask):
@@ -146,12 +152,13 @@ async def test_minutes_from_now_are_no_lead(ask):
     assert result["at"] == "Tue 2027-03-02 08:40"
 
 
-async def test_an_appointment_stands_in_for_no_reminder(world, model, me):
+@pytest.mark.parametrize("time", ["9am", "8am London time"])
+async def test_an_appointment_stands_in_for_no_reminder(world, model, me, time):
     def copies(asked):
         return asked.results[-1]["error"].partition("Call ")[2]
 
-    model.will(calls(tool("create_appointment", title="Bottles", date="Saturday", time="9am")), copies, "Okay.")
-    await me.says("The bins are out. Remind me on Saturday at 9am about the bottles")
+    model.will(calls(tool("create_appointment", title="Bottles", date="Saturday", time=time)), copies, "Okay.")
+    await me.says(f"The bins are out. Remind me on Saturday at {time} about the bottles")
     assert "⏰ Bottles" in await world.at("2027-03-06 09:00")
 
 
@@ -202,6 +209,12 @@ async def test_a_change_that_it_only_talks_of_is_spelt_out_for_it(model, me, rep
     card = (await me.says(words)).only
     assert shown in card
     assert "Nothing" not in card
+
+
+async def test_a_whole_day_that_is_shifted_stays_whole(model, me):
+    await me.says("/book March 12 Fair")
+    model.will("I have changed it.", copies_the_nudge, "Okay.")
+    assert "Sun 14 Mar, all day" in await me.says("The fair is two days later")
 
 
 async def test_a_move_without_a_time_gets_a_question(model, me):

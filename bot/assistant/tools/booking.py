@@ -9,6 +9,7 @@ from pydantic import Field
 from bot.assistant.schemas import Arguments
 from bot.assistant.tools import grounding, times
 from bot.assistant.tools.desk import Desk, ToolError, numbered
+from bot.assistant.tools.evidence import stands_in
 from bot.assistant.tools.results import stored
 from bot.assistant.tools.toolbox import write
 from bot.assistant.transcript import Json
@@ -108,7 +109,8 @@ def _book_its_event(desk: Desk, message: str) -> Json | None:
         return None
     words = phrases.split_request(message, scene.written, scene.say.locale).text
     title = phrases.before_reminding(words).strip(" ,:-") or words
-    if not evidence.names(title) or overview.search(scene.tx, scene.chat, title, scene.now, 1):
+    is_the_event = stands_in(phrases.before_reminding(desk.dialogue.said), title)  # and not "bring the leash"
+    if not is_the_event or evidence.has_findings or overview.search(scene.tx, scene.chat, title, scene.now, 1):
         return None
     grounding.check_request(desk)
     item = _book(desk, title, meant, evidence.sole_place)

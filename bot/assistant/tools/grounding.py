@@ -141,7 +141,7 @@ def check_is_appointment(desk: Desk, title: str) -> None:
     if is_more or not (meant := evidence.sole_moment) or not phrases.speaks_of("trigger", said):
         return
     if evidence.names(title) and not stands_in(phrases.before_reminding(said), title):
-        call = printed("set_reminder", message=title, when=f"{meant.start:%F %H:%M}")
+        call = printed("set_reminder", message=title, when=f"{meant.start.astimezone(desk.scene.agenda.zone):%F %H:%M}")
         raise NotAskedFor("Not run: they asked for a reminder, not an appointment.", f"Call {call}")
 
 

@@ -1,0 +1,49 @@
+"""A model that answers a request with words alone gets one more try, and is told what to do with it."""
+
+from bot.assistant import hints, outcome
+from bot.assistant.tools import conditions
+from bot.assistant.tools.evidence import Evidence
+from bot.assistant.transcript import Step
+from scheduler import phrases
+
+
+def followed_up(evidence: Evidence, step: Step) -> Step:
+    """`step` has no calls."""
+    if not _shirks(evidence, step.text):
+        return step
+    if calls := conditions.taken_as_done(evidence, step.text):
+        return Step(calls=calls, tokens=step.tokens)
+    return step.model_copy(update={"follow_up": f"[Nothing is stored or changed yet. {_what_to_do(evidence)}]"})
+
+
+def _what_to_do(evidence: Evidence) -> str:
+    if known := hints.likely_change(evidence) or evidence.dialogue.call_instead or hints.next_step(evidence):
+        return known
+    if evidence.dialogue.wants_write:
+        return "Call the tool that does it now, or ask for what is missing."
+    return "If they asked for that, call the tool now. If not, answer without claiming it."
+
+
+def _shirks(evidence: Evidence, reply: str) -> bool:
+    """With a claim, an excuse, or a needless question."""
+    dialogue = evidence.dialogue
+    if outcome.has_written(evidence.scene) or any(step.follow_up for step in dialogue.steps):
+        return False
+    if dialogue.to_cancel or dialogue.choices:
+        return False
+    if phrases.directed_shift(dialogue.said) and hints.likely_change(evidence):
+        return True
+    if not dialogue.wants_write:  # its claim shows that it saw a request
+        return outcome.true_part(dialogue, reply) != reply and not (evidence.is_small_talk or "?" in dialogue.said)
+    if phrases.without_claims(reply) != reply:
+        return True
+    if conditions.is_met(evidence):
+        return "?" not in reply or evidence.names_a_moment
+    if not dialogue.steps:
+        return "?" not in reply
+    if "?" not in reply and hints.likely_change(evidence):
+        return True
+    if dialogue.call_instead and ("?" not in reply or evidence.names_a_moment):
+        return True
+    searched_in_vain = any("status" in result for result in dialogue.results_of("find_items"))
+    return searched_in_vain and evidence.names_a_moment and not phrases.weather_demand(dialogue.said)
