@@ -4,12 +4,12 @@ from markupsafe import Markup
 
 from bot.assistant import hints, outcome, spending
 from bot.assistant.failures import ModelFailure
-from bot.assistant.tools import booking, times
+from bot.assistant.tools import booking, leftovers
 from bot.assistant.tools.desk import Desk
 from bot.assistant.transcript import Dialogue, Step
 from bot.chat import markup
 from bot.chat.features import cancelling, requests
-from bot.chat.messages import lines, paragraphs
+from bot.chat.messages import lines, paragraphs, short
 from bot.chat.scene import Scene
 from bot.chat.views.forecast import CREDIT
 from scheduler import phrases
@@ -23,15 +23,18 @@ def close(scene: Scene, dialogue: Dialogue, failure: ModelFailure | None) -> Non
     last = dialogue.steps[-1] if dialogue.steps else Step()
     if last.ending != "complete":
         failure = ModelFailure(last.ending)
-    if (own := outcome.without_echoes(dialogue, last.text)) != last.text:
-        last.text, last.raw = own, []
     booking.add_forgotten_reminders(desk := Desk(scene, dialogue))
-    say, left_out, wrote = scene.say, times.left_out(desk), outcome.has_written(scene)
-    scene.extras.notes += [say("ℹ️ Nothing is saved for {when}.", when=say.moment(one.start)) for one in left_out[:3]]
-    unsaved = None if wrote else _nothing_saved(desk, last.text)
-    is_whole = wrote and not (left_out or dialogue.was_trimmed or outcome.stayed_failed(dialogue))
-    if not is_whole and (true := outcome.true_part(dialogue, last.text)) != last.text:
-        last.text, last.raw = true, []  # nor does it stay in the history as an example
+    say, wrote = scene.say, outcome.has_written(scene)
+    undone = _undone(desk) if wrote else []
+    scene.extras.notes += undone
+    shown = outcome.without_echoes(dialogue, last.text)
+    unsaved = None if wrote else _nothing_saved(desk, shown)
+    if not wrote or undone or dialogue.was_trimmed or outcome.stayed_failed(dialogue):
+        shown = outcome.true_part(dialogue, shown)
+    if wrote:
+        shown = outcome.fitting_the_card(desk.evidence, shown)
+    if shown != last.text:
+        last.text, last.raw = shown, []  # nor does it stay in the history as an example
     if not (failure or wrote or "?" in last.text) and _lacks_time(desk):
         dialogue.steps.append(last := Step(text=say.label("When should that be?")))
     if failure:
@@ -42,6 +45,12 @@ def close(scene: Scene, dialogue: Dialogue, failure: ModelFailure | None) -> Non
     if dialogue.to_cancel:
         cancelling.cancel_several(scene, items.with_ids(scene.tx, scene.chat, dialogue.to_cancel), always_ask=True)
     _remember(scene, dialogue, failure, wrote)
+
+
+def _undone(desk: Desk) -> list[Markup]:
+    say = desk.scene.say
+    notes = [say("ℹ️ Nothing is saved for {when}.", when=say.moment(one.start)) for one in leftovers.left_out(desk)[:3]]
+    return notes + [say("ℹ️ {title} is unchanged.", title=short(wish.title, 60)) for wish in desk.dialogue.open_orders]
 
 
 def _lacks_time(desk: Desk) -> bool:
@@ -117,5 +126,6 @@ def _remember(scene: Scene, dialogue: Dialogue, failure: ModelFailure | None, wr
         steps.append(Step(text=ENDED))
     asked_back = not failure and "?" in steps[-1].text
     kept = Dialogue(said=dialogue.said, steps=steps, unfinished=dialogue.wants_write and asked_back and not wrote)
+    kept.attempt = dialogue.attempt if kept.unfinished else None
     conversation.remember(scene.tx, scene.chat, kept.model_dump(exclude_defaults=True), scene.now)
     scene.turn.progress = {name: value for name, value in scene.turn.progress.items() if name != "dialogue"}

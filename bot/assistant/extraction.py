@@ -3,6 +3,7 @@
 import asyncio
 from base64 import b64encode
 from contextlib import suppress
+from datetime import datetime
 from functools import partial
 
 from markupsafe import Markup
@@ -12,7 +13,7 @@ from bot.assistant import spending
 from bot.assistant.apis import Prompt
 from bot.assistant.failures import ModelFailure
 from bot.assistant.schemas import Arguments, strict_schema
-from bot.assistant.tools.evidence import stands_in
+from bot.assistant.tools.naming import stands_in
 from bot.assistant.transcript import Said, Step
 from bot.chat.features import proposals
 from bot.chat.features.proposals import Proposal
@@ -129,11 +130,12 @@ def _as_stated(scene: Scene, event: Event) -> Event:
     if scene.incoming.attachment and scene.incoming.attachment.kind == "photo":
         return event
     text = f"{_foreign_text(scene)}\n{scene.incoming.text}"
-    named = phrases.mentions(text, scene.written, scene.say.locale)
+    named = phrases.mentions(text, _written(scene), scene.say.locale)
 
     def stated(words: str | None) -> str | None:
         return words if words and stands_in(text, words) else None
 
+    event = event.model_copy(update={"date": event.date or _day_of_its_hour(scene, event, named)})
     return event.model_copy(
         update={
             "date": event.date if any(one.has_day for one in named) else stated(event.date),
@@ -144,9 +146,22 @@ def _as_stated(scene: Scene, event: Event) -> Event:
     )
 
 
-def _proposal(scene: Scene, event: Event) -> Proposal:
+def _day_of_its_hour(scene: Scene, event: Event, named: list[Reading]) -> str | None:
+    """Of "tomorrow at 2:30pm", a model may copy only the hour."""
+    with suppress(Unreadable):
+        hour = phrases.read_parts(None, event.time, None, _written(scene), scene.say.locale).start.time()
+        days = {f"{one.start:%F}" for one in named if one.has_day and one.has_time and one.start.time() == hour}
+        return days.pop() if len(days) == 1 else None
+    return None
+
+
+def _written(scene: Scene) -> datetime:
     """Times count from the day on which the original was written."""
-    written, schedule = (scene.incoming.foreign_at or scene.incoming.at).astimezone(scene.agenda.zone), None
+    return (scene.incoming.foreign_at or scene.incoming.at).astimezone(scene.agenda.zone)
+
+
+def _proposal(scene: Scene, event: Event) -> Proposal:
+    written, schedule = _written(scene), None
     for time in event.time, None:  # a day with an unreadable time is still a day
         with suppress(Unreadable, BadRule):
             reading = phrases.read_parts(event.date, time, None, written, scene.say.locale)
@@ -181,8 +196,7 @@ def _say_not_fetched(scene: Scene) -> None:
 def _without_model(scene: Scene, why: Markup | None) -> None:
     """A text with exactly one date in it can still become a proposal."""
     text, zone = _foreign_text(scene), scene.agenda.zone
-    written = (scene.incoming.foreign_at or scene.incoming.at).astimezone(zone)
-    request = phrases.split_request(text, written, scene.say.locale)
+    request = phrases.split_request(text, _written(scene), scene.say.locale)
     found: Reading | None = request.when if request.when and request.when.has_day and request.text else None
     if why or not found:
         scene.reply(

@@ -5,7 +5,7 @@ from functools import partial
 from bot.assistant import closing, nudging, prompt, rounds, spending
 from bot.assistant.apis import Prompt
 from bot.assistant.failures import ModelFailure
-from bot.assistant.tools import conditions, toolbox
+from bot.assistant.tools import conditions, toolbox, wishes
 from bot.assistant.tools.desk import dialogue_of, keep
 from bot.assistant.tools.evidence import Evidence
 from bot.assistant.transcript import Dialogue, Said, Step
@@ -19,7 +19,10 @@ MAX_ROUNDS = 8
 def begin(scene: Scene) -> Job:
     earlier = prompt.history(scene)
     carried_over = bool(earlier and earlier[-1].unfinished)
-    keep(scene, Dialogue(said=scene.text, wants_write=carried_over or phrases.asks_for_write(scene.text)))
+    dialogue = Dialogue(said=scene.text, wants_write=carried_over or phrases.asks_for_write(scene.text))
+    wishes.note(Evidence(scene, dialogue))
+    dialogue.wants_write |= bool(dialogue.open_orders) and "?" not in dialogue.said
+    keep(scene, dialogue)
     return resume(scene, earlier)
 
 
@@ -83,7 +86,7 @@ def _record(step: Step, scene: Scene) -> Dialogue:
 
 
 def _skipped_forecast(dialogue: Dialogue) -> bool:
-    return 0 < len(dialogue.steps) < MAX_ROUNDS - 2 and conditions.lacks_forecast(dialogue)
+    return len(dialogue.steps) == 1 and conditions.lacks_forecast(dialogue)
 
 
 def _add_forecast(scene: Scene) -> Dialogue | None:

@@ -4,10 +4,13 @@ import json
 from contextlib import suppress
 
 from bot.assistant.tools import toolbox
+from bot.assistant.tools.evidence import Evidence
 from bot.assistant.transcript import Call, Dialogue
 from bot.chat.messages import short
 from bot.chat.scene import Scene
 from scheduler import phrases
+from scheduler.phrases import Reading
+from scheduler.readings import MINUTE
 
 
 def has_written(scene: Scene) -> bool:
@@ -43,6 +46,34 @@ def without_echoes(dialogue: Dialogue, reply: str) -> str:
         return any(term in sentence.lower() for term in terms) or any(sentence.strip() in words for words in told)
 
     return phrases.without_sentences(reply, is_echo)
+
+
+def fitting_the_card(evidence: Evidence, reply: str) -> str:
+    """Less each claim with a time or a lead that no write has, and each sentence in the wrong language."""
+    scene, own = evidence.scene, phrases.prose_languages(evidence.dialogue.said)
+    stored = [result for result in evidence.dialogue.results_of(*toolbox.WRITES) if "at" in result]
+    leads = {minutes for result in stored for minutes in result.get("minutes_before", ())} | evidence.reminder_leads
+    leads.add(scene.chat.lead_minutes)
+    stamps = " ".join(f"{result['at']} {result.get('until', '')}" for result in stored)
+
+    def is_untrue(sentence: str) -> bool:
+        if not stored or phrases.without_claims(sentence):
+            return False
+        named = [part for one in evidence.times_in(sentence) if not (one.relative or one.vague) for part in _parts(one)]
+        has_other_lead = any(lead // MINUTE not in leads for lead in phrases.lead_times(sentence))
+        return has_other_lead or any(all(option not in stamps for option in part) for part in named)
+
+    def is_foreign(sentence: str) -> bool:
+        languages = phrases.prose_languages(sentence)
+        return bool(own and languages and not own & languages) and "?" not in sentence
+
+    return phrases.without_sentences(reply, lambda sentence: is_untrue(sentence) or is_foreign(sentence))
+
+
+def _parts(reading: Reading) -> list[set[str]]:
+    """Its day and its hour, each in all its readings."""
+    forms = ["%F"] * (reading.has_day and not reading.rules) + ["%H:%M"] * reading.has_time
+    return [{one.start.strftime(form) for one in (reading, reading.other) if one} for form in forms]
 
 
 def stayed_failed(dialogue: Dialogue) -> list[str]:

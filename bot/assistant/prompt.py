@@ -79,6 +79,8 @@ def _context(scene: Scene) -> str:
     )
     evidence = Evidence(scene, dialogue_of(scene))
     named = evidence.times_now if chat.zone and evidence.dialogue.wants_write else []
+    if evidence.dialogue.open_orders:  # the hint has those
+        named = [one for one in named if one not in evidence.times_in(evidence.dialogue.about_items)]
     facts = {
         "now": f"{scene.written:%A %Y-%m-%d %H:%M}",
         "zone": chat.zone or "unknown (the bot asks for it itself)",

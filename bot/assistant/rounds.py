@@ -7,7 +7,8 @@ from contextlib import contextmanager
 
 from pydantic import ValidationError
 
-from bot.assistant.tools import conditions, times, toolbox
+from bot.assistant import hints
+from bot.assistant.tools import conditions, leftovers, toolbox
 from bot.assistant.tools.desk import Desk, NotAskedFor, ToolError, dialogue_of, keep
 from bot.assistant.tools.evidence import spelt_out
 from bot.assistant.transcript import Call, Dialogue
@@ -16,6 +17,7 @@ from bot.chat.phrasebook import Phrasebook
 from bot.chat.scene import Scene
 from bot.chat.turn import Turn
 from bot.chat.views import refusals
+from scheduler import phrases
 from scheduler.phrases import Unreadable
 
 MAX_WRITES, MAX_LOOKUPS = 20, 12  # a turn; a round
@@ -47,6 +49,13 @@ def only_repeats(dialogue: Dialogue) -> bool:
     )
 
 
+def _has_waited(dialogue: Dialogue, call: Call) -> bool:
+    """A model that repeats a write after seeing the lookups means it, unless the person set a condition."""
+    earlier = (other for step in dialogue.steps[:-1] for other in step.calls if other.held_back)
+    is_again = any((other.name, _given(other)) == (call.name, _given(call)) for other in earlier)
+    return is_again and not phrases.speaks_of("conditional", dialogue.said)
+
+
 def _given(call: Call) -> object:
     try:
         return json.loads(call.arguments)
@@ -62,7 +71,7 @@ async def run(turn: Turn, dialogue: Dialogue, seconds: float) -> Dialogue:
         english = await turn.step(_english)
         await asyncio.gather(*(_look_up(turn, call, english, seconds) for call in lookups[:MAX_LOOKUPS]))
         for call in calls:
-            if call.result is None:
+            if call.result is None and not (call.name in toolbox.WRITES and _has_waited(dialogue, call)):
                 call.result, call.held_back = {"error": WAIT_FOR_LOOKUP}, True
 
     def finish(scene: Scene) -> Dialogue:
@@ -99,15 +108,22 @@ def _write(desk: Desk) -> None:
             arguments = tool.arguments.model_validate_json(call.arguments)
             with scene.all_or_nothing():
                 call.result = tool.run(desk, arguments)
-    if pending and scene.has_card and not any("error" in (call.result or {}) for call in pending):
+    failed = [call for call in pending if "error" in (call.result or {})]
+    if pending and scene.has_card and not failed:
         pending[-1].result = {"status": _what_is_left(desk, pending[-1])} | (pending[-1].result or {})
+    elif failed and not failed[-1].instead and (way := hints.calling(desk.dialogue.open_orders)):
+        failed[-1].result, failed[-1].instead = {"error": f"{(failed[-1].result or {})['error']} {way}"}, way
 
 
 def _what_is_left(desk: Desk, last: Call) -> str:
     """A small model forgets a message's second request, or repeats the first."""
-    if unused := times.unused_times(desk):
-        tool = "set_reminder" if "appointment_id" not in (last.result or {}) else "create_appointment"
-        return f"Saved. If the message asks for something else at {spelt_out(unused)}, call {tool} for that now."
+    if way := hints.calling(desk.dialogue.open_orders):
+        return f"Saved, but there is more in the message. {way}"
+    if left := leftovers.left_out(desk):
+        goes_on_reminding = "appointment_id" not in (last.result or {}) and "reminder_id" in (last.result or {})
+        is_reminder = left[0] in desk.evidence.reminder_times or goes_on_reminding
+        tool = "set_reminder" if is_reminder else "create_appointment"
+        return f"Saved. If the message asks for something else at {spelt_out(left)}, call {tool} for that now."
     return "Saved. Unless the message asks for more, reply now, with one short sentence in their language."
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from itertools import pairwise
 from typing import Literal
 
-from scheduler.phrases.cues import lead_times
+from scheduler.phrases.cues import directed_shift, lead_times
 from scheduler.phrases.language import Text, in_each_language
 from scheduler.phrases.patterns import TooInvolved
 from scheduler.phrases.search import find_times
@@ -23,9 +23,11 @@ def asks_for_write(text: str) -> bool:
         orders = (words.tokens[at].start for words in views for at in _orders(words))
         if any(all(position not in question for question in questions) for position in orders):
             return True
-        if questions or "?" in text or any(words.has("small_talk") for words in views):
+        if questions or any(words.has("small_talk") for words in views):
             return False
-        return any(words.has("write_hint") or _states_a_time(words) for words in views) or bool(lead_times(text))
+        if "?" in text:
+            return any(_asks_a_favour(text, words) for words in views)
+        return any(words.has("write_hint") or _states_a_time(words) for words in views) or _names_a_distance(text)
     except TooInvolved:
         return False
 
@@ -100,6 +102,17 @@ def _orders(words: Text) -> Iterator[int]:
     for at, _ in words.find("write"):
         if at == 0 or not words.end_of("article", at - 1):
             yield at
+
+
+def _asks_a_favour(text: str, words: Text) -> bool:
+    """As "could you make it 4pm?" does, and "could you check Friday?" does not."""
+    if words.has("reminding") and lead_times(text):
+        return True
+    return words.has("favour") and not words.has("looking") and (_states_a_time(words) or _names_a_distance(text))
+
+
+def _names_a_distance(text: str) -> bool:
+    return bool(lead_times(text) or directed_shift(text))
 
 
 def _is_one_clause(text: str, words: Text) -> bool:

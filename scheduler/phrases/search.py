@@ -1,9 +1,11 @@
 """Finds the time phrases in the middle of other words."""
 
+import re
 from collections.abc import Container, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from scheduler.phrases.language import Text, in_each_language
 from scheduler.phrases.meaning import Loose, Meaning
@@ -13,6 +15,7 @@ from scheduler.phrases.resolve import first_reading
 from scheduler.phrases.tokens import Gap
 
 _LOOK_AHEAD = 6
+_CLAUSE_END = re.compile(r"(?:[,;!?]|(?<!\d)\.|(?<=:\d\d)\.)\s|\n")  # "5. März" ends none
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,16 @@ def without_times(text: str, now: datetime, locale: str) -> str:
     for start, end, _ in reversed(_located(text, now, locale)):
         text = f"{text[:start]}…{text[end:]}"
     return text
+
+
+def clauses(text: str, now: datetime, locale: str) -> list[str]:
+    """Cut at each comma, full stop and "and" that is no part of a time phrase."""
+    cuts = {mark.end() for mark in _CLAUSE_END.finditer(text)}
+    with suppress(TooInvolved):
+        cuts.update(words.tokens[at].start for words in in_each_language(text) for at, _ in words.find("joint"))
+    spans = _located(text, now, locale)
+    apart = sorted(cut for cut in cuts if not any(start < cut < end for start, end, _ in spans))
+    return [part for start, end in pairwise([0, *apart, len(text)]) if (part := text[start:end].strip())]
 
 
 def _located(text: str, now: datetime, locale: str) -> list[tuple[int, int, Reading]]:

@@ -35,6 +35,11 @@ async def test_a_forward_is_proposed_and_booked_only_by_the_tap(both_apis, world
     assert "Standup" in (await world.at("2027-03-05 09:00")).only
 
 
+async def test_an_hour_that_was_copied_without_its_day_gets_it_from_the_text(model, me):
+    model.will(events(standup(date=None)))
+    assert "Fri 5 Mar, 09:30" in await me.forwards(STANDUP)
+
+
 async def test_the_model_gets_a_strict_schema_and_no_tools(both_apis, model, me):
     model.will(events())
     await me.forwards(STANDUP)

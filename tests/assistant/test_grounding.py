@@ -216,7 +216,7 @@ async def test_an_hour_belongs_to_the_day_that_is_named_elsewhere_in_the_message
 @pytest.mark.parametrize("words", ["Move the dentist to Friday at 10am", "Verschieb Dentist auf Freitag 10 Uhr"])
 async def test_a_move_books_no_second_appointment(agenda, ask, words):
     result, _ = await ask(words, "create_appointment", **VET | {"title": "Dentist"})
-    assert "update_appointment with appointment_id 1" in result["error"]
+    assert '"update_appointment", "arguments": {"appointment_id": 1' in result["error"]
 
 
 @pytest.mark.parametrize(
@@ -288,6 +288,7 @@ async def test_a_remark_changes_nothing(agenda, ask):
     [
         ("Move the dentist an hour later", {"time": "15:00"}, "Thu 2027-03-04 15:00"),
         ("Verschieb Dentist um zwei Tage", {"date": "2027-03-06"}, "Sat 2027-03-06 14:00"),
+        ("Move the dentist an hour later", {"time": "an hour later"}, "Thu 2027-03-04 15:00"),
         ("Move the dentist an hour later", {"time": "17:00"}, None),
     ],
 )

@@ -16,7 +16,7 @@ VET = {"title": "Vet", "date": "Friday", "time": "10am"}
         ("Book the vet", "ask when"),
         ("If it is dry in Berlin, book golf on Friday at 10am", "get_weather first"),
         ("Push the vet to Friday at 10am", None),
-        ("Dentist is now on Friday at 10am", None),
+        ("Dentist on Friday at 10am", None),
         ("What is on on Friday at 10am?", None),
     ],
 )
@@ -249,3 +249,73 @@ async def test_what_the_bot_told_the_model_does_not_reach_the_person(model, me):
 
     model.will(calls(tool("create_appointment", **VET)), parrots)
     assert (await me.says("Book the vet on Friday at 10am")).text.endswith("\n\nEnjoy!")
+
+
+@pytest.mark.parametrize("when", ["tonight at 8", None])
+async def test_a_reminder_with_a_time_of_its_own_takes_no_invented_lead(world, model, me, when):
+    dishes = tool("set_reminder", message="Dishes", minutes_before=120, when=when)
+    model.will(calls(tool("create_appointment", **VET), dishes), "Okay.")
+    assert "2 hours before" not in await me.says("Vet on Friday at 10am. Also remind me at 8 tonight to do the dishes")
+    assert "⏰ Dishes" in await world.at("2027-03-02 20:00")
+
+
+async def test_a_forgotten_reminder_with_no_day_is_named_on_the_card(model, me):
+    model.will(calls(tool("create_appointment", **VET)), "The vet is booked, and I will remind you.")
+    card = await me.says("Remind me in 40 minutes about the laundry, and book the vet on Friday at 10am")
+    assert "call set_reminder" in model.results[0]["status"]
+    assert "Nothing is saved for Tue 2 Mar, 08:40" in card
+    assert "will remind" not in card
+
+
+async def test_the_hour_that_the_bot_asked_for_goes_with_the_day_that_was_named(model, me):
+    model.will("At what time?", "Do you mean 7 in the evening?")
+    model.will(calls(tool("create_appointment", title="Call", date="today", time="19:00")), "Okay.")
+    await me.says("Put in a call with Grandpa on the 10th")
+    assert "Wed 10 Mar, 19:00" in await me.says("7 in the evening")
+
+
+async def test_a_garbled_hour_for_a_day_without_one_gets_a_question(model, me):
+    model.otherwise = calls(tool("create_appointment", title="Maler", date="11. März", time="ein"))
+    assert "When should that be?" in await me.says("Am 11. März kommt der Maler, trag das bitte ein")
+
+
+async def test_a_write_that_it_repeats_beside_every_lookup_runs_the_second_time(model, me):
+    both = calls(tool("find_items", first_day="Friday"), tool("create_appointment", **VET))
+    model.will(both, both, "Okay.")
+    assert "Booked: Vet" in await me.says("What is on on Friday? And book the vet on Friday at 10am")
+
+
+@pytest.mark.parametrize(
+    ("closing", "is_shown"),
+    [
+        ("The vet is booked for Friday at 10am.", True),
+        ("I will remind you 30 minutes before.", True),
+        ("The vet is booked for Saturday at 10am.", False),
+        ("I will remind you 2 hours before.", False),
+        ("Der Termin ist eingetragen, und ich wünsche dir viel Spaß.", False),
+    ],
+)
+async def test_a_closing_sentence_must_fit_the_card_and_their_language(model, me, closing, is_shown):
+    model.will(calls(tool("create_appointment", **VET)), closing)
+    assert (closing in await me.says("Book the vet for my cat on Friday at 10am")) == is_shown
+
+
+async def test_the_event_that_a_reminder_books_keeps_its_insisting(world, ask):
+    words = "Vet tomorrow at 11, remind me an hour before and keep nagging me"
+    await ask(words, "set_reminder", message="Vet", minutes_before=60, insist_minutes=10)
+    assert "Vet" in await world.at("2027-03-03 10:00")
+    assert "Vet" in await world.at("2027-03-03 10:10")
+
+
+async def test_the_answer_to_when_is_spelt_out_with_the_title_of_the_first_try(model, me):
+    model.will(calls(tool("create_appointment", title="Grandpa", date="10th", time="unsaid")), "At what time?")
+    await me.says("Put in a call with Grandpa on the 10th")
+    model.will("I have booked it.", copies_the_nudge, "Okay.")
+    assert "Booked: Grandpa\nWed 10 Mar, 19:00" in await me.says("7 in the evening")
+
+
+async def test_the_before_of_a_question_makes_no_lead(model, me):
+    model.will("Some minutes before, or at a set time?")
+    await me.says("I need a reminder to call Gabi")
+    model.will(calls(tool("set_reminder", message="Gabi", minutes_before=420, when="tonight at 7")), "Okay.")
+    assert "Tue 2 Mar, 19:00" in await me.says("tonight at 7")

@@ -65,6 +65,8 @@ def test_what_a_request_demands_of_the_weather(text, demand):
         ("a day before and again 10min beforehand", [10, 1440]),
         ("remind me 10 and 30 minutes before", []),
         ("remind me before lunch", []),
+        ("Zug um 7:28 Uhr. Bitte eintragen und 90 Minuten vorher Bescheid geben", [90]),
+        ("give me a 20 min warning", [20]),
     ],
 )
 def test_lead_times_are_found_in_a_message(text, minutes):
@@ -116,7 +118,13 @@ def test_a_place_is_found_only_where_it_is_plain(text, locale, place):
 
 @pytest.mark.parametrize(
     ("text", "minutes"),
-    [("it is an hour earlier", -60), ("bitte 20 Minuten später", 20), ("move it by an hour", None)],
+    [
+        ("it is an hour earlier", -60),
+        ("bitte 20 Minuten später", 20),
+        ("push it back by an hour", 60),
+        ("bring it forward to 1:30pm", None),
+        ("move it by an hour", None),
+    ],
 )
 def test_a_shift_needs_a_direction(text, minutes):
     assert phrases.directed_shift(text) == (minutes and timedelta(minutes=minutes))

@@ -145,6 +145,10 @@ def test_insisting_is_no_part_of_the_text():
         "gib mir da bitte 50 min vorher Bescheid",
         "I misread the invite, it's a week earlier",
         "could you get the vet on my schedule?",
+        "Samstag um halb zehn Frühstück mit Nele, trägst du das ein?",
+        "Sagst du mir eine halbe Stunde vor dem Zahnarzt Bescheid?",
+        "Could you make lunch half an hour later?",
+        "Zwei Termine für dich: am 9.3. Fahrstunde und am 14.3. Kochkurs",
     ],
 )
 def test_these_ask_for_a_write(message):
@@ -159,6 +163,7 @@ def test_these_ask_for_a_write(message):
         "Was steht morgen an",
         "thanks for the reminder",
         "Did you book it?",
+        "Can you see if I am free on Friday at 3pm?",
         "",
     ],
 )

@@ -7,13 +7,13 @@ from functools import partial
 from pydantic import Field
 
 from bot.assistant.schemas import Arguments
-from bot.assistant.tools import grounding, times
+from bot.assistant.tools import grounding, leftovers, times
 from bot.assistant.tools.desk import Desk, ToolError, numbered
-from bot.assistant.tools.evidence import stands_in
+from bot.assistant.tools.naming import stands_in
 from bot.assistant.tools.results import stored
 from bot.assistant.tools.toolbox import write
-from bot.assistant.transcript import Json
-from bot.chat.features import corrections, doubts
+from bot.assistant.transcript import Attempt, Json
+from bot.chat.features import changes, corrections, doubts
 from scheduler import overview, phrases, readings
 from scheduler.limits import MAX_LEAD_MINUTES, Refused
 from scheduler.phrases import Reading
@@ -52,6 +52,7 @@ def in_range(name: str, minutes: int | None) -> int | None:
 def create_appointment(desk: Desk, new: NewAppointment) -> Json:
     """Book an appointment."""
     grounding.check_is_appointment(desk, new.title)
+    desk.dialogue.attempt = Attempt(tool="create_appointment", title=new.title)
     reading = _new_time(desk, new.title, new.date, new.time, new.repeat, new.timezone)
     minutes = grounding.named_length(desk, in_range("duration_minutes", new.duration_minutes))
     place, people = grounding.named_place(desk, new.location, new.title), grounding.named_people(desk, new.participants)
@@ -62,10 +63,12 @@ def create_appointment(desk: Desk, new: NewAppointment) -> Json:
 def set_reminder(desk: Desk, new: NewReminder) -> Json:
     """Set a reminder: minutes_before an appointment, or on its own at `when`."""
     scene, insist = desk.scene, grounding.named_insisting(desk, in_range("insist_minutes", new.insist_minutes))
-    if new.minutes_before and (booked := _book_its_event(desk, new.message)):
+    if new.minutes_before and (booked := _book_its_event(desk, new.message, insist)):
         return booked
-    if not new.when and times.counts_from_now(desk, new.minutes_before):
-        new = new.model_copy(update={"when": f"in {new.minutes_before} minutes", "minutes_before": None})
+    if own_time := leftovers.instead_of_a_lead(desk, new.when, new.minutes_before):
+        new = new.model_copy(update={"when": own_time, "minutes_before": None})
+    if not new.minutes_before:
+        desk.dialogue.attempt = Attempt(tool="set_reminder", title=new.message)
     has_appointment = _just_booked(desk) or _live_appointment(desk, new.appointment_id)
     on_its_own = (new.when or new.repeat) and not (new.minutes_before and has_appointment)
     if on_its_own and new.minutes_before and desk.evidence.may_name_a_lead:
@@ -87,6 +90,8 @@ def set_reminder(desk: Desk, new: NewReminder) -> Json:
         grounding.check_lead(desk, new.minutes_before)
         message = None if grounding.copied_from(desk, new.message) else new.message
         scene.agenda.remind_before(item, in_range("minutes_before", new.minutes_before) or 0, message, insist)
+        changes.say_if_unchanged(scene)
+        scene.save(confirmed=True)
     return {"reminder_id": item.number} | stored(scene, item)
 
 
@@ -96,12 +101,16 @@ def add_forgotten_reminders(desk: Desk) -> None:
     numbers = {result["appointment_id"] for result in results if "appointment_id" in result}
     item = items.by_number(desk.scene.tx, desk.scene.chat, numbers.pop()) if len(numbers) == 1 else None
     if item and not (item.cancelled or item.reminders):
-        for minutes in sorted(desk.evidence.reminder_leads):
-            with suppress(Refused), desk.scene.all_or_nothing():
-                desk.scene.agenda.remind_before(item, minutes)
+        _add_named_leads(desk, item, None)
 
 
-def _book_its_event(desk: Desk, message: str) -> Json | None:
+def _add_named_leads(desk: Desk, item: Item, insist: int | None) -> None:
+    for minutes in sorted(desk.evidence.reminder_leads):
+        with suppress(Refused), desk.scene.all_or_nothing():
+            desk.scene.agenda.remind_before(item, minutes, None, insist)
+
+
+def _book_its_event(desk: Desk, message: str, insist: int | None) -> Json | None:
     """Small models ask only for the reminder of a new appointment, and no error moves them to book it."""
     scene, evidence = desk.scene, desk.evidence
     meant = evidence.event_with_lead
@@ -114,8 +123,7 @@ def _book_its_event(desk: Desk, message: str) -> Json | None:
         return None
     grounding.check_request(desk)
     item = _book(desk, title, meant, evidence.sole_place)
-    for minutes in sorted(evidence.reminder_leads):
-        scene.agenda.remind_before(item, minutes)
+    _add_named_leads(desk, item, insist)
     return {"reminder_id": item.number} | stored(scene, item)
 
 
@@ -179,4 +187,4 @@ def _live_appointment(desk: Desk, number: int | None) -> Item | None:
 
 def _is_named_in(desk: Desk, number: int) -> bool:
     item = _live_appointment(desk, number)
-    return bool(item and (desk.evidence.numbers(number) or desk.evidence.names(item.title)))
+    return bool(item and (desk.evidence.numbers(number) or desk.evidence.names_item(item)))

@@ -13,7 +13,7 @@ from bot.assistant.tools.results import describe_firing, stored
 from bot.assistant.tools.toolbox import write
 from bot.assistant.transcript import Json
 from bot.chat.features import cancelling, changes, firings, preferences
-from scheduler import overview, plans
+from scheduler import overview, phrases, plans
 from scheduler.arming import schedule_of
 from storage import occurrences
 from storage.tables import Item
@@ -180,10 +180,14 @@ def offer_choice(desk: Desk, choice: Choice) -> Json:
 
 def _move(desk: Desk, item: Item, day: str | None, time: str | None, repeat: str | None, zone: str | None) -> None:
     scene, repeat = desk.scene, times.named_repeat(desk, repeat)
+    day, time = (words and phrases.as_a_move(words).strip(" ,") for words in (day, time))
     zone = None if zone == schedule_of(item).zone else zone
     if not (day or time or repeat or zone):
         return
+    grounding.check_is_what_they_ordered(desk, item, f"update_{item.kind}")
     now_at = overview.nearest(item, scene.agenda.zone, scene.incoming.at).start.astimezone(scene.agenda.zone)
+    if shift := phrases.directed_shift(f"{day or ''} {time or ''}"):  # from where the item is, and not from now
+        day, time = f"{now_at + shift:%F}", None if schedule_of(item).all_day else f"{now_at + shift:%H:%M}"
     if not day and (repeat or not time):  # a new rule or zone starts from where the item is
         day = f"{now_at:%F}"
     reading = times.checked_time(desk, day, time, repeat, zone, had=now_at)

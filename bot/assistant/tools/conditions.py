@@ -45,8 +45,7 @@ def own_lookup(evidence: Evidence) -> Step | None:
 
 
 def go_ahead(dialogue: Dialogue) -> str:
-    calls = [f'{{"name": "{call.name}", "arguments": {call.arguments}}}' for call in _waiting(dialogue)]
-    what = "\n".join(calls) or "the tool that stores it."
+    what = "\n".join(call.printed for call in _waiting(dialogue)) or "the tool that stores it."
     return f"If that forecast is for their town and day, their condition holds. Call {what}"
 
 

@@ -1,23 +1,21 @@
 """What the person's own words name. A model's arguments are held against it."""
 
 import re
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from functools import cached_property
 
-from rapidfuzz import fuzz, utils
-
-from bot.assistant.transcript import Dialogue
+from bot.assistant.tools.naming import names_item, plain, stands_in
+from bot.assistant.transcript import Attempt, Dialogue
 from bot.chat.scene import Scene
 from scheduler import overview, phrases
 from scheduler.overview import Entry
 from scheduler.phrases import Reading
-from storage import conversation
+from storage import conversation, items
 from storage.tables import Item
 
 RECENT_TURNS = 3
-NEXT_ITEMS = 6
-ALIKE = 85
+NEXT_ITEMS, MOST_ITEMS = 6, 100
 A_DAY = 24 * 60
 
 
@@ -31,9 +29,22 @@ class Evidence:
         """The next items, which the model is shown."""
         return overview.upcoming(self.scene.tx, self.scene.chat, self.scene.now, NEXT_ITEMS)
 
+    @cached_property
+    def upcoming(self) -> list[Item]:
+        return [entry.item for entry in overview.upcoming(self.scene.tx, self.scene.chat, self.scene.now, MOST_ITEMS)]
+
     @property
     def named_items(self) -> list[Item]:
-        return [entry.item for entry in self.in_view if self.names(entry.item.title)]
+        return [entry.item for entry in self.in_view if self.names_item(entry.item)]
+
+    @property
+    def item_at_hand(self) -> Item | None:
+        """The one that the message replies to, or that the turn before it wrote."""
+        scene = self.scene
+        wrote = any("at" in (call.result or {}) for turn in self._lead_up[:1] for call in turn.calls)
+        number = scene.replied_to.item_id if scene.replied_to else wrote and scene.chat.focus_id
+        item = items.by_id(scene.tx, scene.chat, number or 0)
+        return None if item and item.cancelled else item
 
     @property
     def is_small_talk(self) -> bool:
@@ -69,7 +80,7 @@ class Evidence:
     @property
     def event_with_lead(self) -> Reading | None:
         """The moment of "Vet on Friday at 10, remind me an hour before", where that is all there is to it."""
-        names_event_first = self._times_in(phrases.before_reminding(self.dialogue.said))
+        names_event_first = self.times_in(phrases.before_reminding(self.dialogue.said))
         return self.sole_moment if self.seems_new and self.reminder_leads and names_event_first else None
 
     @property
@@ -77,9 +88,21 @@ class Evidence:
         return phrases.sole_place(self.without_times(self.dialogue.said), self.scene.say.locale)
 
     @property
-    def follows_a_write(self) -> bool:
-        earlier = self._lead_up[:1]
-        return any("at" in (call.result or {}) for turn in earlier for call in turn.calls)
+    def request(self) -> str:
+        """This message, after the one that it completes."""
+        return "\n".join(filter(None, [self.open_request, self.dialogue.said]))
+
+    @cached_property
+    def clauses(self) -> list[str]:
+        """Of the request, less those that only ask for information."""
+        clauses = phrases.clauses(self.request, self.scene.written, self.scene.say.locale)
+        has_question = phrases.asks_for_information(self.request)
+        return [clause for clause in clauses if not (has_question and phrases.asks_for_information(clause))]
+
+    @property
+    def first_attempt(self) -> Attempt | None:
+        """What the model tried to store before the bot asked when."""
+        return next((earlier.attempt for earlier in self._lead_up if earlier.unfinished and earlier.attempt), None)
 
     @property
     def open_request(self) -> str | None:
@@ -90,12 +113,13 @@ class Evidence:
     def _relates(self) -> bool:
         """The "before" of a reminder leans on nothing but its own appointment, and the bot's "when?" on nothing."""
         own = "\n".join([self.dialogue.said, *(earlier.said for earlier in self._lead_up if earlier.unfinished)])
-        is_before = self._says_before and not self.reminder_leads
-        return is_before or phrases.speaks_of("relating", self.without_times(own)) or phrases.speaks_of_length(own)
+        is_offset = bool(self._says_before or phrases.directed_shift(own)) and not self.reminder_leads
+        return is_offset or phrases.speaks_of("relating", self.without_times(own)) or phrases.speaks_of_length(own)
 
     @cached_property
     def _says_before(self) -> bool:
-        return phrases.speaks_of("beforehand", self.without_times(self._text))
+        """Not in the bot's own question, nor in "Was hab ich vor?"."""
+        return bool(self.leads) or phrases.speaks_of("beforehand", self.without_times(" ".join(self.clauses)))
 
     @cached_property
     def texts(self) -> list[str]:
@@ -118,11 +142,25 @@ class Evidence:
 
     @cached_property
     def times_now(self) -> list[Reading]:
-        return self._times_in(self.dialogue.said)
+        return [self._completed] if self._completed else self.times_in(self.dialogue.said)
 
     @cached_property
     def times(self) -> list[Reading]:
-        return self.times_now + [reading for text in self.texts[1:] for reading in self._times_in(text)]
+        earlier = [] if self._completed else self.texts[1:]
+        return self.times_now + [reading for text in earlier for reading in self.times_in(text)]
+
+    @cached_property
+    def _completed(self) -> Reading | None:
+        """The request's day with the hour that the bot asked for, or the reverse."""
+        asked, answered = self.times_in(self.open_request or ""), self.times_in(self.dialogue.said)
+        return joined(asked + answered) if len(asked) == len(answered) == 1 else None
+
+    @property
+    def reminder_times(self) -> list[Reading]:
+        """The one hour of each clause with a "remind me"."""
+        asking = [] if self.may_name_a_lead else [one for one in self.clauses if phrases.speaks_of("trigger", one)]
+        hours = ([one for one in self.times_in(clause) if one.has_time] for clause in asking)
+        return [named[0] for named in hours if len(named) == 1 and named[0] in self.times_now]
 
     @property
     def readings(self) -> list[Reading]:
@@ -170,7 +208,8 @@ class Evidence:
     @property
     def alters_or_corrects(self) -> bool:
         said = self.dialogue.said
-        return phrases.speaks_of("alter", self._text) or said != phrases.without_correcting_words(said)
+        is_change = phrases.speaks_of("alter", self._text) or bool(self.dialogue.open_orders)
+        return is_change or said != phrases.without_correcting_words(said)
 
     @cached_property
     def seems_new(self) -> bool:
@@ -192,7 +231,7 @@ class Evidence:
 
     def quotes(self, words: str | None) -> bool:
         """Whether these very words stand there."""
-        return bool(words) and f" {_plain(words or '')} " in f" {_plain(self._text)} "
+        return bool(words) and f" {plain(words or '')} " in f" {plain(self._text)} "
 
     def numbers(self, number: int) -> bool:
         """As in "#3" or "cancel 3", but not in "at 3"."""
@@ -203,25 +242,38 @@ class Evidence:
     def names(self, name: str) -> bool:
         return stands_in(self._text, name)
 
+    def names_item(self, item: Item) -> bool:
+        return any(names_item(text, item) for text in self.texts)
+
+    @cached_property
+    def _is_change(self) -> bool:
+        return phrases.speaks_of("changing", self.request)
+
     @property
     def _text(self) -> str:
         return "\n".join(self.texts)
 
     def without_times(self, text: str) -> str:
         """The "nach" and "vor" of "Viertel nach acht" are no cues."""
+        text = phrases.as_a_move(text) if self._is_change else text
         return phrases.without_times(text, self.scene.written, self.scene.say.locale)
 
-    def _times_in(self, text: str) -> list[Reading]:
+    def times_in(self, text: str) -> list[Reading]:
+        text = phrases.as_a_move(text) if self._is_change else text
         return phrases.mentions(text, self.scene.written, self.scene.say.locale)
 
 
-def stands_in(text: str, name: str) -> bool:
-    """Whether a word of the name is in the text, perhaps bent or as part of a longer one."""
-    words, text = _plain(name).split(), _plain(text)
-    return any(
-        word in text.split() or (3 < len(word) <= len(text) and fuzz.partial_ratio(word, text) >= ALIKE)
-        for word in [word for word in words if not phrases.is_filler(word)] or words
-    )
+def joined(readings: list[Reading]) -> Reading | None:
+    """The one phrase, or a lone day and a lone hour as one."""
+    if len(readings) != 2:
+        return readings[0] if len(readings) == 1 else None
+    day, hour = sorted(readings, key=lambda one: one.has_time)
+    are_halves = hour.has_time and not (hour.has_day or day.has_time or day.end)
+    if not are_halves or any(one.relative or one.rules for one in readings):
+        return None
+    start = datetime.combine(day.start, hour.start.timetz())
+    other = joined([day, hour.other]) if hour.other else None
+    return replace(hour, start=start, end=hour.end and start + (hour.end - hour.start), has_day=True, other=other)
 
 
 def spelt_out(readings: list[Reading]) -> str:
@@ -232,7 +284,3 @@ def spelt_out(readings: list[Reading]) -> str:
         for one in readings
         if one.has_time or not one.rules
     )
-
-
-def _plain(text: str) -> str:
-    return " ".join(utils.default_process(text).split())

@@ -7,8 +7,9 @@ cannot read. Then the write stands, and the card points out what was never named
 
 from bot.assistant.tools import conditions
 from bot.assistant.tools.desk import Desk, NotAskedFor, ToolError, numbered
-from bot.assistant.tools.evidence import spelt_out, stands_in
-from bot.assistant.tools.times import unused_times
+from bot.assistant.tools.evidence import spelt_out
+from bot.assistant.tools.leftovers import unused_times
+from bot.assistant.tools.naming import stands_in
 from bot.assistant.transcript import printed
 from bot.chat.messages import short
 from scheduler import overview, phrases
@@ -112,6 +113,9 @@ def check_title(desk: Desk, title: str) -> None:
 
 def check_is_new(desk: Desk, title: str) -> None:
     """ "Move the dentist" books no second one, though "Move house on Friday" is new."""
+    for wish in desk.dialogue.open_orders:
+        if wish.to and wish.title.casefold() == title.casefold():
+            raise NotAskedFor("Not run: they asked for nothing new.", f"Call {wish.call}")
     if order := phrases.sole_order(desk.dialogue.said):
         for item in overview.search(desk.scene.tx, desk.scene.chat, title, desk.scene.now, 1):
             if item.kind == "appointment" and desk.evidence.speaks_of_reminding:
@@ -145,7 +149,15 @@ def check_is_appointment(desk: Desk, title: str) -> None:
         raise NotAskedFor("Not run: they asked for a reminder, not an appointment.", f"Call {call}")
 
 
+def check_is_what_they_ordered(desk: Desk, item: Item, tool: str) -> None:
+    """Nothing is moved that was to be cancelled, and no series is changed for the sake of one day."""
+    for wish in desk.dialogue.open_orders:
+        if wish.number == item.number and wish.tool not in (tool, "set_reminder"):
+            raise NotAskedFor("Not run: they asked for something else.", f"Call {wish.call}")
+
+
 def check_may_cancel(desk: Desk, item: Item) -> None:
+    check_is_what_they_ordered(desk, item, f"cancel_{item.kind}")
     if phrases.sole_order(desk.dialogue.said) == "amend":
         raise NotAskedFor("Not run: they asked to change it, not to cancel it.", f"Call update_{item.kind}, or ask.")
 
@@ -153,7 +165,9 @@ def check_may_cancel(desk: Desk, item: Item) -> None:
 def check_item(desk: Desk, item: Item) -> None:
     """It must be named, by title, number or time, or be what the chat is about: a thank-you cancels nothing."""
     scene, evidence = desk.scene, desk.evidence
-    if (evidence.has_findings and not evidence.orders_only_new) or evidence.names(item.title) or evidence.speaks_of_all:
+    if (evidence.has_findings and not evidence.orders_only_new) or evidence.names_item(item) or evidence.speaks_of_all:
+        return
+    if any(wish.number == item.number for wish in desk.dialogue.wishes):
         return
     if not (evidence.is_readable or phrases.is_small_talk(desk.dialogue.said)):
         return  # words that only the model understands

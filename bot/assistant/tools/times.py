@@ -9,13 +9,11 @@ from typing import NoReturn
 from bot.assistant.tools import toolbox
 from bot.assistant.tools.desk import Desk, ToolError
 from bot.assistant.tools.evidence import spelt_out
-from bot.assistant.tools.results import stamp
+from bot.assistant.tools.leftovers import unused_times
 from bot.chat.features.zones import zone_called
 from scheduler import phrases, rules
 from scheduler.phrases import Reading, Unreadable
 from scheduler.readings import MINUTE
-
-CREATING = "create_appointment", "set_reminder"
 
 
 def checked_time(
@@ -29,9 +27,13 @@ def checked_time(
     except Unreadable as why:
         if why.reason == "unknown" and (meant := _sole_moment(desk, day, time, None)):
             return meant
+        if why.reason == "unknown" and time and evidence.is_readable and _names_only_days(desk):
+            _ask_for_the_hour(desk)
         if evidence.is_all_there_is and evidence.times and not is_quoted:
             return (why.reason in ("unknown", "weekday_mismatch") and _by_its_hour(desk, time)) or _send_back(desk)
         raise
+    if had and any(wish.to == spelt_out([reading]) for wish in desk.dialogue.open_wishes):
+        return reading
     if meant := _mended(desk, reading, had):
         return meant
     if is_quoted and reading.has_day and reading.has_time:  # "evening" is in "evening at eight" too
@@ -42,9 +44,8 @@ def checked_time(
     if had and _is_shifted(desk, reading, had):
         return reading
     time_fits = evidence.quotes(time) or _time_fits(desk, reading, had)
-    if not time_fits and evidence.times_now and not any(one.has_time for one in evidence.times_now):
-        desk.dialogue.lacks_time = True
-        raise ToolError("The person named a day but no time. Ask for the time, or leave it out for the whole day.")
+    if not time_fits and _names_only_days(desk):
+        _ask_for_the_hour(desk)
     if evidence.is_all_there_is and not (time_fits and _day_fits(desk, reading, day, had)):
         return _miscopied(desk, reading, day) or _sole_moment(desk, day, time, reading) or _send_back(desk)
     if not time_fits and scene.chat.zone:
@@ -70,41 +71,19 @@ def named_repeat(desk: Desk, repeat: str | None) -> str | None:
     return None if invented else repeat
 
 
-def counts_from_now(desk: Desk, minutes: int | None) -> bool:
-    """Whether a model's minutes_before are the person's "in 40 minutes"."""
-    ahead = (one.start - desk.scene.written for one in desk.evidence.times_now if one.relative)
-    return bool(minutes) and not desk.evidence.leads and any(round(span / MINUTE) == minutes for span in ahead)
-
-
 def check_names_any(desk: Desk, words: str | None) -> None:
     evidence = desk.evidence
     if evidence.is_all_there_is and not (evidence.times or evidence.quotes(words)):
         _send_back(desk)
 
 
-def unused_times(desk: Desk) -> list[Reading]:
-    """The moments of this message that no write took, as a start or as a reminder before one."""
-    stored = [result for result in desk.dialogue.results_of(*toolbox.WRITES) if "at" in result]
-    whole = [one for one in desk.evidence.times_now if one.has_day and one.has_time and not one.relative]
-    return [
-        one
-        for one in whole
-        if not any(
-            stamp(desk.scene, option.start + minutes * MINUTE) == result["at"]
-            for result in stored
-            for minutes in (0, *result.get("minutes_before", ()))
-            for option in filter(None, (one, one.other))
-        )
-    ]
+def _names_only_days(desk: Desk) -> bool:
+    return bool(desk.evidence.times_now) and not any(one.has_time for one in desk.evidence.times_now)
 
 
-def left_out(desk: Desk) -> list[Reading]:
-    """Of a message with several new things, the model may store one and confirm all."""
-    calls = [call for call in desk.dialogue.calls if "error" not in (call.result or {})]
-    only_new = all(call.name in (*CREATING, *toolbox.LOOKUPS) for call in calls)
-    made = {call.result["at"] for call in calls if call.result and call.name in CREATING}
-    named = sum(one.has_day and one.has_time for one in desk.evidence.times_now)
-    return unused_times(desk) if only_new and 0 < len(made) < named else []
+def _ask_for_the_hour(desk: Desk) -> NoReturn:
+    desk.dialogue.lacks_time = True
+    raise ToolError("The person named a day but no time. Ask for the time, or leave it out for the whole day.")
 
 
 def _named_zone(desk: Desk, zone: str | None) -> str | None:
@@ -129,21 +108,20 @@ def _sole_moment(desk: Desk, day: str | None, time: str | None, reading: Reading
 
 
 def _mended(desk: Desk, reading: Reading, had: datetime | None) -> Reading | None:
-    """The person's one phrase with that hour, where the model broke its rule, or gave it another request's day."""
+    """Where the model broke its rule, or gave it another request's day."""
     evidence = desk.evidence
-    alike = [one for one in evidence.times_now if one.has_time and one.start.time() == reading.start.time()]
-    if len(alike) != 1 or not reading.has_time:
+    if not (meant := _with_that_hour(desk, reading, evidence.times_now)):
         return None
     if reading.rules:
-        return alike[0] if alike[0].rules and _has_broken_rule(desk, reading) else None
+        return meant if meant.rules and _has_broken_rule(desk, reading) else None
     that_day = [one for one in evidence.times_now if one.has_day and one.start.date() == reading.start.date()]
-    is_crossed = reading.has_day and that_day and all(one.has_time and one != alike[0] for one in that_day)
+    is_crossed = reading.has_day and that_day and all(one.has_time and one != meant for one in that_day)
     if not (is_crossed and evidence.is_all_there_is) or any(
         one.start == reading.start for one in evidence.readings if one.has_day
     ):
         return None
     has_other_request = evidence.speaks_of_reminding or evidence.speaks_of_booking
-    return alike[0] if alike[0].has_day or (had and has_other_request) else None
+    return meant if meant.has_day or (had and has_other_request) else None
 
 
 def _has_broken_rule(desk: Desk, reading: Reading) -> bool:
@@ -156,21 +134,22 @@ def _has_broken_rule(desk: Desk, reading: Reading) -> bool:
 
 
 def _miscopied(desk: Desk, reading: Reading, day: str | None) -> Reading | None:
-    """The person's one phrase with that hour, where the model put another word for its day: "Monday" for "morgen"."""
-    if not (day and reading.has_time) or re.search(r"\d", day) or desk.evidence.counts_days_back:
-        return None
-    alike = [one for one in unused_times(desk) if one.start.time() == reading.start.time()]
-    return alike[0] if len(alike) == 1 and bool(alike[0].rules) == bool(reading.rules) else None
+    """Where the model put another word for its day: "Monday" for "morgen"."""
+    meant = _with_that_hour(desk, reading, unused_times(desk)) if day and not re.search(r"\d", day) else None
+    return meant if meant and bool(meant.rules) == bool(reading.rules) else None
 
 
 def _by_its_hour(desk: Desk, time: str | None) -> Reading | None:
-    """The person's one phrase with that hour, where the model garbled its day or repeat."""
+    """Where the model garbled its day or repeat."""
     with suppress(Unreadable):
-        hour = desk.read(None, time, None)
-        alike = [one for one in unused_times(desk) if hour.has_time and one.start.time() == hour.start.time()]
-        if len(alike) == 1 and not desk.evidence.counts_days_back:
-            return alike[0]
+        return _with_that_hour(desk, desk.read(None, time, None), unused_times(desk))
     return None
+
+
+def _with_that_hour(desk: Desk, reading: Reading, named: list[Reading]) -> Reading | None:
+    """The person's one phrase with the model's hour."""
+    alike = [one for one in named if one.has_time and reading.has_time and one.start.time() == reading.start.time()]
+    return alike[0] if len(alike) == 1 and not desk.evidence.counts_days_back else None
 
 
 def _send_back(desk: Desk) -> NoReturn:
