@@ -44,7 +44,7 @@ def _shirks(evidence: Evidence, reply: str) -> bool:
     dialogue = evidence.dialogue
     if outcome.has_written(evidence.scene) or any(step.follow_up for step in dialogue.steps):
         return False
-    if dialogue.to_cancel or dialogue.choices:
+    if dialogue.to_cancel or dialogue.choices or ("?" in reply and hints.is_new_without_time(evidence)):
         return False
     if dialogue.open_orders:
         return True

@@ -36,6 +36,7 @@ class Wish(BaseModel):
     arguments: Json
     to: str | None = None  # of a move, as YYYY-MM-DD and perhaps HH:MM
     is_ordered: bool = False  # by a word such as "move"; "dentist on Friday at 10" may as well be a second one
+    was_put: bool = False  # to a model that called another tool; if it does so again, it may know better
 
     @property
     def call(self) -> str:

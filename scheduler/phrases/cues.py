@@ -30,6 +30,8 @@ Cue = Literal[
     "remind_me",
     "to_alter",
     "vague_day",
+    "day_as_name",
+    "unable",
     "denial",
     "conditional",
     "an_event",

@@ -319,3 +319,17 @@ async def test_the_before_of_a_question_makes_no_lead(model, me):
     await me.says("I need a reminder to call Gabi")
     model.will(calls(tool("set_reminder", message="Gabi", minutes_before=420, when="tonight at 7")), "Okay.")
     assert "Tue 2 Mar, 19:00" in await me.says("tonight at 7")
+
+
+async def test_a_lead_that_the_model_worked_out_from_an_hour_stands(world, model, me):
+    model.will(
+        calls(tool("create_appointment", **VET), tool("set_reminder", message="Vet", minutes_before=60)), "Okay."
+    )
+    assert "Nothing" not in await me.says("Vet on Friday at 10am, remind me at 9am")
+    assert not await world.at("2027-03-02 09:00")
+    assert "Vet" in await world.at("2027-03-05 09:00")
+
+
+async def test_a_question_for_the_missing_time_stands_without_its_promise(model, me):
+    model.will("I will book it. When is it?")
+    assert (await me.says("Book the vet")).text.startswith("When is it?")

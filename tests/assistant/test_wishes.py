@@ -62,6 +62,21 @@ async def test_a_model_that_copies_the_hint_does_what_was_ordered(model, me, wor
         "Cancel the dentist reminder",
         "Cancel lunch if it rains in Berlin",
         "Dentist on March 20 at 10",
+        "Cancel everything except the dentist",
+        "Priya is sick, cancel the cinema",
+        "Cancel the call with Priya",
+        "Cancel the water delivery",
+        "Remove Priya from lunch",
+        "Delete the address of the dentist",
+        "I forgot to cancel the dentist",
+        "Cancel the dentist on March 20",
+        "Don't remind me 10 minutes before the dentist",
+        "I can't move the dentist to Friday",
+        "Move the budget meeting on Monday to 11am",
+        "Move the Monday team meeting to 10am",
+        "Book a taxi 30 minutes earlier than the dentist",
+        "I'll be 10 minutes later for the dentist",
+        "Change the dentist to end at 4pm",
         "Move the dentist to some day next month, at 4pm",
     ],
 )
@@ -163,3 +178,15 @@ async def test_a_lead_that_is_there_already_is_not_called_unsaved(ask):
     _, replies = await ask(words, "set_reminder", message="Dentist", minutes_before=30, appointment_id=1)
     assert "That is how it is already." in replies
     assert "Nothing" not in replies
+
+
+async def test_a_model_that_insists_on_another_call_may_know_better(model, me):
+    model.will(*[calls(tool("cancel_appointment", appointment_id=2))] * 2, "Okay.")
+    await me.says("Cancel the team meeting on Monday")
+    assert model.results[-1]["cancelled"] == 2
+
+
+async def test_a_shift_beside_a_day_keeps_that_day(ask):
+    words = "Move the dentist to Friday, an hour later"
+    result, _ = await ask(words, "update_appointment", appointment_id=1, date="Friday", time="an hour later")
+    assert result["at"] == "Fri 2027-03-05 15:00"

@@ -14,7 +14,7 @@ from bot.assistant.tools.toolbox import write
 from bot.assistant.transcript import Json
 from bot.chat.features import cancelling, changes, firings, preferences
 from scheduler import overview, phrases, plans
-from scheduler.arming import schedule_of
+from scheduler.arming import DAY, schedule_of
 from storage import occurrences
 from storage.tables import Item
 
@@ -186,8 +186,10 @@ def _move(desk: Desk, item: Item, day: str | None, time: str | None, repeat: str
         return
     grounding.check_is_what_they_ordered(desk, item, f"update_{item.kind}")
     now_at = overview.nearest(item, scene.agenda.zone, scene.incoming.at).start.astimezone(scene.agenda.zone)
-    if shift := phrases.directed_shift(f"{day or ''} {time or ''}"):  # from where the item is, and not from now
-        day, time = f"{now_at + shift:%F}", None if schedule_of(item).all_day else f"{now_at + shift:%H:%M}"
+    if shift := phrases.directed_shift(day or ""):  # from where the item is, and not from now
+        day, time = f"{now_at + shift:%F}", time or (f"{now_at + shift:%H:%M}" if shift % DAY else None)
+    if shift := phrases.directed_shift(time or ""):
+        day, time = day or f"{now_at + shift:%F}", f"{now_at + shift:%H:%M}" if shift % DAY else None
     if not day and (repeat or not time):  # a new rule or zone starts from where the item is
         day = f"{now_at:%F}"
     reading = times.checked_time(desk, day, time, repeat, zone, had=now_at)

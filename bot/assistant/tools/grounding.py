@@ -152,7 +152,8 @@ def check_is_appointment(desk: Desk, title: str) -> None:
 def check_is_what_they_ordered(desk: Desk, item: Item, tool: str) -> None:
     """Nothing is moved that was to be cancelled, and no series is changed for the sake of one day."""
     for wish in desk.dialogue.open_orders:
-        if wish.number == item.number and wish.tool not in (tool, "set_reminder"):
+        if wish.number == item.number and wish.tool not in (tool, "set_reminder") and not wish.was_put:
+            wish.was_put = True
             raise NotAskedFor("Not run: they asked for something else.", f"Call {wish.call}")
 
 

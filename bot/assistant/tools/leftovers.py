@@ -1,7 +1,9 @@
 """The times that the person named and that no write of the turn has taken yet."""
 
+from datetime import timedelta
+
 from bot.assistant.tools import toolbox
-from bot.assistant.tools.desk import Desk
+from bot.assistant.tools.desk import Desk, ToolError
 from bot.assistant.tools.results import stamp
 from bot.assistant.transcript import Json
 from scheduler.phrases import Reading
@@ -39,25 +41,27 @@ def instead_of_a_lead(desk: Desk, when: str | None, minutes_before: int | None) 
         return f"in {minutes_before} minutes"
     if evidence.may_name_a_lead:
         return None
+    own = _untaken(desk, evidence.reminder_times)
+    starts = [stamp(desk.scene, entry.start) for entry in evidence.in_view] + [one["at"] for one in _stored(desk)]
+    if any(_is_at(desk, one, minutes_before * MINUTE, start) for one in own for start in starts):
+        return None  # the model has worked the lead out
     if when:  # unless that is the appointment's time, and the lead its usual one
         return when if _untaken(desk, [one for one in evidence.times if one.has_time]) else None
-    own = [one.start.astimezone(desk.scene.agenda.zone) for one in _untaken(desk, evidence.reminder_times)]
-    if len(own) != 1 or any(stamp(desk.scene, own[0] + minutes_before * MINUTE) == one["at"] for one in _stored(desk)):
-        return None  # the model may have worked the lead out
-    return f"{own[0]:%F %H:%M}"
+    if len(own) == 1 and not own[0].has_day:
+        raise ToolError(f"They named the hour {own[0].start:%H:%M}.", "Call set_reminder with when instead.")
+    return f"{own[0].start.astimezone(desk.scene.agenda.zone):%F %H:%M}" if len(own) == 1 else None
 
 
 def _untaken(desk: Desk, named: list[Reading]) -> list[Reading]:
-    """Neither as a start nor as a reminder before one. An hour alone may be on any day."""
-    taken = [
-        (result["at"], lead * MINUTE) for result in _stored(desk) for lead in (0, *result.get("minutes_before", ()))
-    ]
+    """Neither as a start nor as a reminder before one."""
+    taken = [(lead * MINUTE, one["at"]) for one in _stored(desk) for lead in (0, *one.get("minutes_before", ()))]
+    return [one for one in named if not any(_is_at(desk, one, lead, start) for lead, start in taken)]
 
-    def is_taken(one: Reading) -> bool:
-        stamps = ((at, stamp(desk.scene, one.start + lead)) for at, lead in taken)
-        return any(at == own if one.has_day else at.split()[-1] == own.split()[-1] for at, own in stamps)
 
-    return [one for one in named if not any(map(is_taken, filter(None, (one, one.other))))]
+def _is_at(desk: Desk, reading: Reading, lead: timedelta, start: str) -> bool:
+    """Whether it lies that long before the start. An hour alone may be on any day."""
+    own = (stamp(desk.scene, one.start + lead) for one in (reading, reading.other) if one)
+    return any(start == at if reading.has_day else start.split()[-1] == at.split()[-1] for at in own)
 
 
 def _stored(desk: Desk) -> list[Json]:

@@ -26,6 +26,14 @@ def names_item(text: str, item: Item) -> bool:
     return not companions or any(stands_in(known, companion) for companion in companions)
 
 
+def names_wholly(text: str, item: Item) -> bool:
+    return all(_words_found(text, item.title))
+
+
+def without_title(text: str, item: Item) -> str:
+    return re.sub(r"\w+", lambda word: "" if stands_in(word[0], item.title) else word[0], text)
+
+
 def plain(text: str) -> str:
     return " ".join(utils.default_process(text).split())
 

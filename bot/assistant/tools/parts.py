@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, time
 
 from bot.assistant.tools.evidence import Evidence
-from bot.assistant.tools.naming import names_item
+from bot.assistant.tools.naming import names_item, without_title
 from scheduler import overview, phrases
 from scheduler.arming import DAY
 from scheduler.phrases import Reading
@@ -48,8 +48,10 @@ def times_in(evidence: Evidence, words: str) -> list[Reading]:
     return evidence.times_in(phrases.with_days_apart(words))
 
 
-def is_bare(evidence: Evidence, clause: str) -> bool:
-    return phrases.is_bare(evidence.without_times(phrases.with_days_apart(clause)))
+def is_bare(evidence: Evidence, clause: str, item: Item | None = None) -> bool:
+    """Whether it holds nothing but an order, times, and the item's title."""
+    rest = evidence.without_times(phrases.with_days_apart(clause))
+    return phrases.is_bare(without_title(rest, item) if item else rest)
 
 
 def start_told_by(evidence: Evidence, item: Item, reading: Reading | None) -> datetime | None:

@@ -12,6 +12,7 @@ from bot.assistant.tools.evidence import spelt_out
 from bot.assistant.tools.leftovers import unused_times
 from bot.chat.features.zones import zone_called
 from scheduler import phrases, rules
+from scheduler.arming import DAY
 from scheduler.phrases import Reading, Unreadable
 from scheduler.readings import MINUTE
 
@@ -47,7 +48,7 @@ def checked_time(
     if not time_fits and _names_only_days(desk):
         _ask_for_the_hour(desk)
     if evidence.is_all_there_is and not (time_fits and _day_fits(desk, reading, day, had)):
-        return _miscopied(desk, reading, day) or _sole_moment(desk, day, time, reading) or _send_back(desk)
+        return _miscopied(desk, reading, day) or _sole_moment(desk, day, time, reading) or _send_back(desk, had)
     if not time_fits and scene.chat.zone:
         clock = scene.say.clock(reading.start)
         scene.extras.notes.append(scene.say("ℹ️ You did not name the time {time}; please check it.", time=clock))
@@ -152,7 +153,9 @@ def _with_that_hour(desk: Desk, reading: Reading, named: list[Reading]) -> Readi
     return alike[0] if len(alike) == 1 and not desk.evidence.counts_days_back else None
 
 
-def _send_back(desk: Desk) -> NoReturn:
+def _send_back(desk: Desk, had: datetime | None = None) -> NoReturn:
+    if had and (moves := [wish.call for wish in desk.dialogue.open_wishes if wish.to]):
+        raise ToolError("Wrong day or time.", f"If that is what they want, call {' '.join(moves)}")
     if named := desk.evidence.times:
         raise ToolError(f"Wrong day or time. The person named: {spelt_out(named)}.", "Call it again with that.")
     desk.dialogue.lacks_time = True
@@ -161,6 +164,11 @@ def _send_back(desk: Desk) -> NoReturn:
 
 def _is_shifted(desk: Desk, reading: Reading, had: datetime) -> bool:
     """By the length that the person named: "an hour later"."""
+    is_named = any(
+        one.has_day and not one.relative and one.start.date() == reading.start.date() for one in desk.evidence.times_now
+    )
+    if is_named and reading.has_time and (shift := phrases.directed_shift(desk.dialogue.said)) and abs(shift) < DAY:
+        return (had + shift).time() == reading.start.time()  # "on Friday, an hour later"
     day, clock = (reading.start if reading.has_day else had), (reading.start if reading.has_time else had)
     distance = datetime.combine(day, clock.time()) - had.replace(tzinfo=None)
     leads = {minutes * MINUTE for minutes in desk.evidence.reminder_leads}

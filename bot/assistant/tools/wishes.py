@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bot.assistant.tools import parts
 from bot.assistant.tools.evidence import Evidence, joined
-from bot.assistant.tools.naming import names_item
+from bot.assistant.tools.naming import names_item, names_wholly
 from bot.assistant.tools.parts import Part
 from bot.assistant.transcript import Wish
 from bot.chat.messages import short
@@ -26,30 +26,51 @@ def note(evidence: Evidence) -> None:
 
 
 def _wish(evidence: Evidence, part: Part, item: Item) -> Wish | None:
-    words = part.words
-    named, shift = parts.times_in(evidence, words), phrases.directed_shift(words)
-    is_change = bool(shift) or speaks_of("changing", words)
-    is_other = speaks_of("unsettled", words) or (speaks_of("booking", words) and not is_change)
-    if is_other or any(one.rules or one.zone for one in named) or not _is_meant(evidence, part, item):
+    words, named = part.words, parts.times_in(evidence, part.words)
+    if _is_doubtful(evidence, part, item) or any(one.rules or one.zone for one in named):
         return None
     here = [one for one in named if parts.start_told_by(evidence, item, one)]
-    there = [one for one in named if one not in here]
-    if shift:  # "two days later" reads as a time too, counted from now
-        there = [
-            one for one in there if not one.relative and one.start.date() != (evidence.scene.written + shift).date()
-        ]
-    if speaks_of("moving", words):  # "from 2pm to 4pm" is no span
-        there += [replace(one, start=one.end, end=None) for one in here if one.end]
+    there = _targets(evidence, words, named, here)
     is_dropped = speaks_of("dropping", words) or any(map(phrases.calls_off, part.clauses))
     if item.kind == "appointment" and speaks_of("reminding", words):
-        return None if there or is_dropped else _lead(item, words)
-    if is_dropped and not (there or shift or speaks_of("moving", words)):
-        return _cancellation(part, item, here)
+        return None if there or is_dropped else _lead(part, item)
+    if is_dropped and not (speaks_of("moving", words) or (there and speaks_of("changing", words))):
+        return None if there else _cancellation(part, item, here)
+    is_change = speaks_of("changing", words) or any(
+        phrases.directed_shift(clause) and parts.is_bare(evidence, clause, item) for clause in part.clauses
+    )
     if not (is_change or names_item(words, item)) and any(one.has_day and one.has_time for one in there):
         return None  # "and dinner on Sunday at 7" follows a booking too
-    day = next((one for one in here if one.has_day), None)
-    wish = _move(evidence, item, words, day, there)
+    wish = _move(evidence, item, words, next((one for one in here if one.has_day), None), there)
     return wish and wish.model_copy(update={"is_ordered": is_change})
+
+
+def _is_doubtful(evidence: Evidence, part: Part, item: Item) -> bool:
+    """An order must be about this item alone: not "cancel the call with Priya" or "remove Priya from lunch"."""
+    for clause in part.clauses:
+        drops = speaks_of("dropping", clause) or phrases.calls_off(clause)
+        if drops or speaks_of("alter", clause):
+            is_about_it = parts.is_bare(evidence, clause, item) or (not drops and names_wholly(clause, item))
+            if not is_about_it or (_denies(clause) and (speaks_of("alter", clause) or phrases.calls_off(clause))):
+                return True
+    is_new = speaks_of("booking", part.words) and not speaks_of("changing", part.words)
+    may_name_the_series = item.repeats and speaks_of("day_as_name", part.words)  # "the Monday meeting"
+    return is_new or may_name_the_series or speaks_of("unsettled", part.words)
+
+
+def _denies(clause: str) -> bool:
+    return speaks_of("denial", clause) or speaks_of("unable", clause)
+
+
+def _targets(evidence: Evidence, words: str, named: list[Reading], here: list[Reading]) -> list[Reading]:
+    """The times that tell where the item is to go."""
+    there = [one for one in named if one not in here]
+    if shift := phrases.directed_shift(words):  # "two days later" reads as a time too, counted from now
+        from_now = (evidence.scene.written + shift).date()
+        there = [one for one in there if not one.relative and one.start.date() != from_now]
+    if speaks_of("moving", words):  # "from 2pm to 4pm" is no span
+        there += [replace(one, start=one.end, end=None) for one in here if one.end]
+    return there
 
 
 def _move(evidence: Evidence, item: Item, words: str, day: Reading | None, there: list[Reading]) -> Wish | None:
@@ -81,20 +102,18 @@ def _says_more(evidence: Evidence, words: str, new: Reading) -> bool:
 
 
 def _cancellation(part: Part, item: Item, here: list[Reading]) -> Wish | None:
-    orders = [clause for clause in part.clauses if phrases.calls_off(clause)]
-    if any(speaks_of("denial", order) for order in orders):
-        return None
     if not item.repeats:
         wish = _calling(f"cancel_{item.kind}", item)
     elif len(here) == 1 and here[0].has_day and not (here[0].end or speaks_of("for_good", part.words)):
         wish = _calling("change_series", item, action="skip", date=f"{here[0].start:%F}")
     else:
         return None
-    return wish.model_copy(update={"is_ordered": bool(orders)})
+    return wish.model_copy(update={"is_ordered": any(map(phrases.calls_off, part.clauses))})
 
 
-def _lead(item: Item, words: str) -> Wish | None:
-    if len(leads := phrases.lead_times(words)) != 1:
+def _lead(part: Part, item: Item) -> Wish | None:
+    leads = phrases.lead_times(part.words)
+    if len(leads) != 1 or any(_denies(clause) and speaks_of("reminding", clause) for clause in part.clauses):
         return None
     wish = _calling("set_reminder", item, message=short(item.title, 60), minutes_before=leads.pop() // readings.MINUTE)
     return wish.model_copy(update={"is_ordered": True})
@@ -103,9 +122,3 @@ def _lead(item: Item, words: str) -> Wish | None:
 def _calling(tool: str, item: Item, **arguments: object) -> Wish:
     key = "id" if tool == "change_series" else f"{item.kind}_id"
     return Wish(number=item.number, title=item.title, tool=tool, arguments={key: item.number, **arguments})
-
-
-def _is_meant(evidence: Evidence, part: Part, item: Item) -> bool:
-    """ "Move yoga" is not about the vet that was just booked, and "move it" is."""
-    orders = (clause for clause in part.clauses if speaks_of("alter", clause) or speaks_of("dropping", clause))
-    return names_item(part.words, item) or all(parts.is_bare(evidence, order) for order in orders)
