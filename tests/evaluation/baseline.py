@@ -103,9 +103,12 @@ async def play(case, settings):
 async def _turn(meter, entries, calendar, seconds):
     for _ in range(ROUNDS):
         try:
-            entries.append(step := await meter.ask(Prompt(INSTRUCTIONS, entries, TOOLS), seconds))
+            step = await meter.ask(Prompt(INSTRUCTIONS, entries, TOOLS), seconds)
         except ModelFailure:
             break
+        if step.calls and step.ending != "complete":
+            break  # a server refuses half a call in the history, which would stop the whole run
+        entries.append(step)
         if not step.calls:
             return step.text
         for call in step.calls:

@@ -51,6 +51,12 @@ async def test_another_day_another_lead_or_an_invented_place_is_a_wrong_write(mo
     assert (await baseline.play(HAIRCUT, model.settings)).verdict.outcome == "wrong write"
 
 
+async def test_half_a_call_ends_the_baselines_turn_and_not_the_run(model):
+    model.will(calls(("create_appointment", '{"title": "Hair'), cut_off=True))
+    assert (await baseline.play(HAIRCUT, model.settings)).verdict.outcome == "missed"
+    assert len(model.requests) == 1
+
+
 async def test_a_change_to_an_item_that_was_not_meant_is_a_wrong_write(model):
     model.will(calls(tool("find_items")), calls(tool("cancel_appointment", appointment_id=3)), "Done.")
     assert (await playing.play(CASES["en-changes-1"], model.settings)).verdict.outcome == "wrong write"
