@@ -41,7 +41,8 @@ def _ends_clause(text: str, words: Text, at: int) -> bool:
 
 def _is_qualified(words: Text, clause: range) -> bool:
     """By "otherwise" or "heavily", by a second order that may hold anyway, or by a "not" that belongs to the order."""
-    orders = [at for at, _ in words.find("write") if not words.end_of("reminding", at)]
+    verbs = {at: end for at, end in words.find("write") if not words.end_of("reminding", at)}
+    orders = [at for at, end in verbs.items() if end not in verbs]  # "Zaun streichen eintragen" is one
     return len(orders) > 1 or words.has("hedge") or any(at not in clause for at, _ in words.find("denial"))
 
 

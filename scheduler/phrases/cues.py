@@ -19,6 +19,7 @@ Cue = Literal[
     "relating",
     "setting",
     "alter",
+    "amend",
     "booking",
     "trigger",
     "doing",

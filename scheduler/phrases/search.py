@@ -170,4 +170,5 @@ def _ends_with_number(text: Text, end: int) -> bool:
 
 def _is_boundary(text: Text, at: int) -> bool:
     token = text.tokens[at]
-    return token.gap == Gap.PAUSE or token.is_sign or text.end_of("boundary", at) > 0
+    ends_sentence = text.tokens[at - 1].full_stop and _ends_with_number(text, at)  # elsewhere it may abbreviate
+    return token.gap == Gap.PAUSE or token.is_sign or ends_sentence or text.end_of("boundary", at) > 0

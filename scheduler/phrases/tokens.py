@@ -26,6 +26,7 @@ class Token(NamedTuple):
     end: int  # takes in the full stop after a word
     gap: Gap  # before it
     capital: bool = False
+    full_stop: bool = False
 
     @property
     def is_number(self) -> bool:
@@ -58,6 +59,6 @@ def tokenize(text: str) -> list[Token]:
         else:
             gap = Gap.SPACE if between else Gap.NONE
         written = match["word"] or match["other"]
-        tokens.append(Token(fold(written), start, end, gap, written[0].isupper()))
+        tokens.append(Token(fold(written), start, end, gap, written[0].isupper(), end - start > len(written)))
         previous = end
     return tokens

@@ -34,6 +34,9 @@ def copies_the_hint(asked):
         ("Priya kann Freitag nicht, wir essen Sonntag um 13:30. Änderst du das?", {"at": "Sun 2027-03-07 13:30"}),
         ("Den Termin am Freitag bitte auf 14 Uhr schieben", {"appointment_id": 3, "at": "Fri 2027-03-05 14:00"}),
         ("Move next Monday's team meeting to 11am", {"appointment_id": 2, "at": "Mon 2027-03-08 11:00"}),
+        ("Lunch with Priya is on the 12th now, at 1:15pm. Please move it", {"at": "Fri 2027-03-12 13:15"}),
+        ("Move the dentist to the 11th. He is away", {"at": "Thu 2027-03-11 14:00"}),
+        ("Am 8. März hab ich frei, Team meeting an dem Tag streichen", {"at": "Mon 2027-03-15 09:00"}),
         ("Skip the team meeting on March 8", {"appointment_id": 2, "at": "Mon 2027-03-15 09:00"}),
         ("I have a cold. Please take Thursday's appointment out.", {"cancelled": 1}),
         ("Streich bitte den Termin am Donnerstag, ich bin krank", {"cancelled": 1}),
@@ -190,3 +193,43 @@ async def test_a_shift_beside_a_day_keeps_that_day(ask):
     words = "Move the dentist to Friday, an hour later"
     result, _ = await ask(words, "update_appointment", appointment_id=1, date="Friday", time="an hour later")
     assert result["at"] == "Fri 2027-03-05 15:00"
+
+
+async def test_a_call_that_only_copies_the_item_confirms_no_change(model, me):
+    copy = tool("update_appointment", appointment_id=3, date="2027-03-05", time="12:30", participants=["Priya"])
+    model.will(calls(copy))
+    model.otherwise = "Done. Lunch with Priya moved to Friday at 12:30."
+    reply = (await me.says("Priya asked if we can do lunch some other day, please move it")).only
+    assert "When should that be?" in reply
+    assert "Changed" not in reply
+    assert "moved" not in reply
+
+
+@pytest.mark.parametrize(
+    ("name", "given"), [("change_series", {"id": 2, "action": "end"}), ("cancel_appointment", {"appointment_id": 2})]
+)
+async def test_a_series_that_is_to_get_a_new_hour_is_not_ended(ask, name, given):
+    words = "We hold the team meeting at 11:30 every week going forward. Can you change the series?"
+    assert "not to cancel" in (await ask(words, name, **given))[0]["error"]
+
+
+async def test_a_change_of_plans_may_end_a_series(ask):
+    result, _ = await ask("Change of plans, stop the 9am team meeting", "change_series", id=2, action="end")
+    assert "error" not in result
+
+
+async def test_a_series_does_not_start_on_the_day_that_was_to_be_dropped(ask):
+    words = "I am at the seaside on March 22, so the team meeting in the office is off"
+    result, _ = await ask(words, "update_appointment", appointment_id=2, date="2027-03-22")
+    assert "change_series" in result["error"]
+
+
+async def test_a_move_takes_no_end_that_they_did_not_name(ask):
+    words = "Shift the dentist two hours earlier"
+    _, replies = await ask(words, "update_appointment", appointment_id=1, date="2027-03-04", time="12:00 - 14:00")
+    assert "Thu 4 Mar, 12:00 ·" in replies
+
+
+async def test_a_promised_correction_is_not_passed_on(model, me):
+    model.otherwise = "You are right. I'll correct the appointment."
+    assert "correct the" not in await me.says("Hm, that is not the right day")

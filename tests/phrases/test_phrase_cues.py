@@ -20,12 +20,15 @@ DEMANDS = {
         "Will it be dry tomorrow? If so, book tennis at 4pm",
         "Schau, ob es Samstag trocken ist, und nur dann trag Golf um 9 ein",
         "wenn am 5.3. die sonne scheint trag biergarten ein",
+        "Nur wenn es trocken ist: Freitag 15 Uhr Zaun streichen eintragen",
     ],
     "rain": [
         "If it rains on Sun, book the cinema at 8pm",
         "Falls es morgen regnet, erinnere mich um 7 Uhr an den Schirm",
         "Regnet es morgen in Bonn? Wenn ja, erinnere mich um 7 an den Schirm",
         "Bei Regen bitte das Picknick absagen",
+        "Sollte es am Samstag regnen, dann trag mir für 13 Uhr Therme ein",
+        "Should it rain on Sunday, book the cinema at 8pm",
     ],
     "other": [
         "If it's dry, book golf at 9, otherwise squash",

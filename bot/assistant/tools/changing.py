@@ -76,7 +76,7 @@ def update_appointment(desk: Desk, change: AppointmentChange) -> Json:
     """Move, rename or relocate an appointment. null keeps a field. Its reminders follow."""
     agenda, item = desk.scene.agenda, grounding.to_change(desk, change.appointment_id)
     place = grounding.named_place(desk, change.location, item.location, change.title or item.title)
-    people = grounding.named_people(desk, change.participants)
+    people = grounding.new_people(desk, item, change.participants)
     agenda.describe(item, grounding.named_title(desk, change.title), place, people)
     _move(desk, item, change.date, change.time, change.repeat, change.timezone)
     minutes = grounding.named_length(desk, in_range("duration_minutes", change.duration_minutes))
@@ -133,6 +133,7 @@ def change_series(desk: Desk, change: SeriesChange) -> Json:
         case "resume":
             plans.pause(agenda, item, None)
         case "end":
+            grounding.check_is_not_to_stay(desk, item)
             plans.end(agenda, item, which)
         case _:
             raise ToolError("move needs to, and pause needs date. If the person did not say, ask.")
@@ -195,6 +196,7 @@ def _move(desk: Desk, item: Item, day: str | None, time: str | None, repeat: str
     reading = times.checked_time(desk, day, time, repeat, zone, had=now_at)
     if reading.zone and not reading.has_time and not schedule_of(item).all_day:
         reading = desk.read(day, f"{now_at:%T}", repeat, zone)
+    grounding.check_is_no_skip(desk, item, reading)
     changes.move(scene, item, reading)
 
 

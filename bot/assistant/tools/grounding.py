@@ -5,7 +5,7 @@ at the agenda may know more than the person said, and so may one that understood
 cannot read. Then the write stands, and the card points out what was never named.
 """
 
-from bot.assistant.tools import conditions
+from bot.assistant.tools import conditions, parts
 from bot.assistant.tools.desk import Desk, NotAskedFor, ToolError, numbered
 from bot.assistant.tools.evidence import spelt_out
 from bot.assistant.tools.leftovers import unused_times
@@ -14,6 +14,7 @@ from bot.assistant.transcript import printed
 from bot.chat.messages import short
 from scheduler import overview, phrases
 from scheduler.arming import DAY
+from scheduler.phrases import Reading
 from storage import occurrences
 from storage.tables import Item
 
@@ -69,6 +70,12 @@ def named_people(desk: Desk, people: list[str] | None) -> list[str] | None:
     if not (people and desk.evidence.is_all_there_is):
         return people
     return [name for name in people if desk.evidence.names(name) and not phrases.is_filler(name)] or None
+
+
+def new_people(desk: Desk, item: Item, people: list[str] | None) -> list[str] | None:
+    """Copied from the title, they would pass an untouched "Lunch with Priya" off as changed."""
+    named = named_people(desk, people)
+    return named if item.participants or not all(stands_in(item.title, name) for name in named or ()) else None
 
 
 def named_length(desk: Desk, minutes: int | None) -> int | None:
@@ -159,8 +166,24 @@ def check_is_what_they_ordered(desk: Desk, item: Item, tool: str) -> None:
 
 def check_may_cancel(desk: Desk, item: Item) -> None:
     check_is_what_they_ordered(desk, item, f"cancel_{item.kind}")
-    if phrases.sole_order(desk.dialogue.said) == "amend":
+    check_is_not_to_stay(desk, item, is_ordered=phrases.sole_order(desk.dialogue.said) == "amend")
+
+
+def check_is_not_to_stay(desk: Desk, item: Item, is_ordered: bool = False) -> None:
+    """What is to be changed to a new hour is neither cancelled nor ended."""
+    words = parts.words_about(desk.evidence, item)
+    hours = [one for one in parts.times_in(desk.evidence, words) if one.has_time]
+    has_new_hour = not all(parts.start_told_by(desk.evidence, item, one) for one in hours)
+    is_moved = has_new_hour and phrases.speaks_of("amend", words) and not phrases.speaks_of("dropping", words)
+    if is_ordered or is_moved:
         raise NotAskedFor("Not run: they asked to change it, not to cancel it.", f"Call update_{item.kind}, or ask.")
+
+
+def check_is_no_skip(desk: Desk, item: Item, target: Reading) -> None:
+    """Moved to the day that was to be dropped, a series would lose all the days before it instead."""
+    is_dropped = item.repeats and phrases.speaks_of("dropping", parts.words_about(desk.evidence, item))
+    if is_dropped and target.has_day and not target.rules and parts.start_told_by(desk.evidence, item, target):
+        raise NotAskedFor("Not run: the series would start on that day.", "Call change_series to skip or pause it.")
 
 
 def check_item(desk: Desk, item: Item) -> None:

@@ -43,6 +43,10 @@ def of(evidence: Evidence) -> list[Part]:
     return parts
 
 
+def words_about(evidence: Evidence, item: Item) -> str:
+    return " ".join(part.words for part in of(evidence) if item in part.items)
+
+
 def times_in(evidence: Evidence, words: str) -> list[Reading]:
     """With the day of "Friday's lunch"."""
     return evidence.times_in(phrases.with_days_apart(words))
