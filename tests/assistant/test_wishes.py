@@ -230,6 +230,12 @@ async def test_a_move_takes_no_end_that_they_did_not_name(ask):
     assert "Thu 4 Mar, 12:00 ·" in replies
 
 
+async def test_an_end_that_they_named_apart_is_kept(ask):
+    words = "Book dinner on Sunday at 7pm. It ends at 9pm"
+    _, replies = await ask(words, "create_appointment", title="Dinner", date="Sunday", time="19:00 - 21:00")
+    assert "Sun 7 Mar, 19:00–21:00" in replies
+
+
 async def test_a_promised_correction_is_not_passed_on(model, me):
     model.otherwise = "You are right. I'll correct the appointment."
     assert "correct the" not in await me.says("Hm, that is not the right day")

@@ -34,7 +34,7 @@ def checked_time(
         if evidence.is_all_there_is and evidence.times and not is_quoted:
             return (why.reason in ("unknown", "weekday_mismatch") and _by_its_hour(desk, time)) or _send_back(desk)
         raise
-    if reading.end and evidence.is_all_there_is and not evidence.speaks_of_length:
+    if reading.end and evidence.is_all_there_is and not (evidence.speaks_of_length or len(evidence.times) > 1):
         reading = replace(reading, end=None)
     if had and any(wish.to == spelt_out([reading]) for wish in desk.dialogue.open_wishes):
         return reading
