@@ -133,7 +133,7 @@ def change_series(desk: Desk, change: SeriesChange) -> Json:
         case "resume":
             plans.pause(agenda, item, None)
         case "end":
-            grounding.check_is_not_to_stay(desk, item)
+            grounding.check_gets_no_new_hour(desk, item)
             plans.end(agenda, item, which)
         case _:
             raise ToolError("move needs to, and pause needs date. If the person did not say, ask.")

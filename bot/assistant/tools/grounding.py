@@ -166,17 +166,22 @@ def check_is_what_they_ordered(desk: Desk, item: Item, tool: str) -> None:
 
 def check_may_cancel(desk: Desk, item: Item) -> None:
     check_is_what_they_ordered(desk, item, f"cancel_{item.kind}")
-    check_is_not_to_stay(desk, item, is_ordered=phrases.sole_order(desk.dialogue.said) == "amend")
+    if phrases.sole_order(desk.dialogue.said) == "amend":
+        raise _is_to_stay(item)
+    check_gets_no_new_hour(desk, item)
 
 
-def check_is_not_to_stay(desk: Desk, item: Item, is_ordered: bool = False) -> None:
+def check_gets_no_new_hour(desk: Desk, item: Item) -> None:
     """What is to be changed to a new hour is neither cancelled nor ended."""
     words = parts.words_about(desk.evidence, item)
     hours = [one for one in parts.times_in(desk.evidence, words) if one.has_time]
     has_new_hour = not all(parts.start_told_by(desk.evidence, item, one) for one in hours)
-    is_moved = has_new_hour and phrases.speaks_of("amend", words) and not phrases.speaks_of("dropping", words)
-    if is_ordered or is_moved:
-        raise NotAskedFor("Not run: they asked to change it, not to cancel it.", f"Call update_{item.kind}, or ask.")
+    if has_new_hour and phrases.speaks_of("amend", words) and not phrases.speaks_of("dropping", words):
+        raise _is_to_stay(item)
+
+
+def _is_to_stay(item: Item) -> NotAskedFor:
+    return NotAskedFor("Not run: they asked to change it, not to cancel it.", f"Call update_{item.kind}, or ask.")
 
 
 def check_is_no_skip(desk: Desk, item: Item, target: Reading) -> None:
