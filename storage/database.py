@@ -29,6 +29,10 @@ class StorageError(Exception):
     """The database is locked, full, damaged or away. Trying again later may work."""
 
 
+class Locked(StorageError):
+    """Another process is writing to the SQLite file."""
+
+
 class UnusableDatabase(Exception):
     """A fault that the operator has to mend."""
 
@@ -118,7 +122,9 @@ def passing_faults() -> Iterator[None]:
     except (*DATABASE_FAULTS, exc.DatabaseError) as fault:
         if not isinstance(fault, DATABASE_FAULTS) and type(fault) is not exc.DatabaseError:  # bare: a damaged file
             raise
-        raise StorageError(str(getattr(fault, "orig", fault)).strip().partition("\n")[0]) from None
+        cause = getattr(fault, "orig", fault)
+        kind = Locked if getattr(cause, "sqlite_errorname", "").startswith("SQLITE_BUSY") else StorageError
+        raise kind(str(cause).strip().partition("\n")[0]) from None
 
 
 def _engine(address: str) -> Engine:

@@ -1,13 +1,16 @@
 """Brings a database to this release's schema."""
 
+import time
 from pathlib import Path
 
 from sqlalchemy import Connection, exc, func, inspect, select, text
 
-from storage.database import Database, UnusableDatabase, passing_faults
+from storage.database import Database, Locked, UnusableDatabase, passing_faults
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 MIGRATION_LOCK = 0x7465726D
+PATIENCE_SECONDS = 30
+RETRY_SECONDS = 0.05
 
 
 def is_set_up(database: Database) -> bool:
@@ -17,6 +20,18 @@ def is_set_up(database: Database) -> bool:
 
 def migrate(database: Database) -> None:
     """Safe when several processes start at once: the second waits, and finds nothing to do."""
+    # SQLite's own wait is too short for a migration, and it does not wait at all to switch a new file to WAL.
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            return _try_to_migrate(database)
+        except Locked:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(RETRY_SECONDS)
+
+
+def _try_to_migrate(database: Database) -> None:
     try:
         with passing_faults():
             with database.reading.connect() as connection:  # a start with nothing to do needs no lock

@@ -1,17 +1,20 @@
 """Migrations, and databases that cannot be used."""
 
 import asyncio
+import sqlite3
 import stat
+import threading
 from contextlib import closing
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import event, text
 
+from storage import schema
 from storage.backup import back_up
-from storage.database import Database, UnusableDatabase
-from storage.schema import migrate
+from storage.database import Database, StorageError, UnusableDatabase
+from storage.schema import is_set_up, migrate
 from storage.tables import Base
 from tests.delivery.troubles import locked
 from tests.support.process import launch, terminbot
@@ -51,6 +54,28 @@ async def test_several_processes_may_migrate_at_once(database_url, tmp_path):
     assert [(process.returncode, output) for process, (output, _) in zip(processes, outputs, strict=True)] == [
         (0, b"")
     ] * 3
+
+
+@pytest.mark.parametrize("journal", ["DELETE", "WAL"], ids=["still switching to WAL", "slow to migrate"])
+async def test_a_start_waits_for_the_one_that_came_first(database_url, journal, monkeypatch):
+    monkeypatch.setattr("storage.database.BUSY_SECONDS", 0.01)
+    with closing(Database(database_url)) as second, closing(sqlite3.connect(second.file)) as first:
+        first.executescript(f"PRAGMA journal_mode={journal}; BEGIN IMMEDIATE")
+        refused = threading.Event()
+        event.listen(second.engine, "handle_error", lambda _: refused.set())
+        start = asyncio.create_task(asyncio.to_thread(migrate, second))
+        assert await asyncio.to_thread(refused.wait, 30)
+        first.commit()
+        await start
+        assert is_set_up(second)
+
+
+def test_a_start_gives_up_on_a_lock_that_stays(database, monkeypatch):
+    monkeypatch.setattr(schema, "PATIENCE_SECONDS", 0.1)
+    with closing(sqlite3.connect(database.file)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with pytest.raises(StorageError, match="database is locked"):
+            migrate(database)
 
 
 @pytest.mark.both_databases
