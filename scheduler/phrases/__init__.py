@@ -20,7 +20,7 @@ from scheduler.phrases.cues import (
     speaks_of_all,
     speaks_of_length,
 )
-from scheduler.phrases.excerpts import as_a_move, before_reminding, before_target, with_days_apart
+from scheduler.phrases.excerpts import as_a_move, before_reminding, before_source, before_target, with_days_apart
 from scheduler.phrases.intent import (
     asks_for_information,
     asks_for_write,
@@ -43,6 +43,7 @@ __all__ = [
     "asks_for_information",
     "asks_for_write",
     "before_reminding",
+    "before_source",
     "before_target",
     "calls_off",
     "clauses",

@@ -18,6 +18,11 @@ def before_target(text: str) -> str:
     return _before("target", text) if speaks_of("changing", text) else text
 
 
+def before_source(text: str) -> str:
+    """The "remove Priya" of "remove Priya from lunch"."""
+    return _before("out_of", text)
+
+
 def with_days_apart(text: str) -> str:
     """Set off by brackets, so that the day of "Thursday's lunch" or "my Friday slot" is read as one."""
     text = re.sub(r"['’]s\b", ")", text)

@@ -76,14 +76,15 @@ def is_small_talk(text: str) -> bool:
 
 
 def without_correcting_words(text: str) -> str:
-    """The "11" of "no, make it 11 instead"."""
+    """The "11" of "no, make it 11 instead". The stop of "am 18." belongs to it."""
     rests = [text]
     with suppress(TooInvolved):
         for words in in_each_language(text):
             first = words.past("correcting", 0)
             last = next(at for at in range(first, words.size + 1) if words.past("correcting", at) == words.size)
             if first < last and (first or words.end_of("correcting", words.past("full_stop", last))):
-                rests.append(text[words.tokens[first].start : words.tokens[last - 1].end])
+                has_stop = last - first > 1 and words.tokens[last - 1].is_number and words.end_of("full_stop", last)
+                rests.append(text[words.tokens[first].start : words.tokens[last if has_stop else last - 1].end])
     return min(rests, key=len)  # "sorry" is in both languages
 
 

@@ -41,6 +41,8 @@ def copies_the_hint(asked):
         ("I have a cold. Please take Thursday's appointment out.", {"cancelled": 1}),
         ("Streich bitte den Termin am Donnerstag, ich bin krank", {"cancelled": 1}),
         ("Sag bitte Priya am Freitag ab", {"cancelled": 3}),
+        ("Lösch den Lunch vom Freitag", {"cancelled": 3}),
+        ("Move the dentist to 4pm, I am stuck in Potsdam", {"at": "Thu 2027-03-04 16:00"}),
         ("cancel tomorrow's reminder", {"cancelled": 4}),
         ("Can I get a reminder 45 minutes before my lunch on Friday?", {"minutes_before": [30, 45]}),
     ],
@@ -70,6 +72,9 @@ async def test_a_model_that_copies_the_hint_does_what_was_ordered(model, me, wor
         "Cancel the call with Priya",
         "Cancel the water delivery",
         "Remove Priya from lunch",
+        "Priya aus dem Lunch entfernen",
+        "Nimm Priya aus dem Lunch raus",
+        "Lösch Priya beim Lunch",
         "Delete the address of the dentist",
         "I forgot to cancel the dentist",
         "Cancel the dentist on March 20",
@@ -89,6 +94,28 @@ async def test_words_that_order_no_such_change_get_no_call(model, me, words):
     assert copies_the_hint(model.requests[0]) == "What do you mean?"
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Move the dentist to Friday at 10 in Potsdam",
+        "Move lunch with Priya to 1pm at the new place",
+        "Verschieb den Dentist auf Freitag 10 Uhr in Potsdam",
+        "Move the dentist to 4pm and make it 2 hours long",
+        "Move the dentist to 4pm and call it checkup",
+    ],
+)
+async def test_a_move_is_not_spelt_out_where_that_would_drop_another_change(model, me, words):
+    model.otherwise = "What do you mean?"
+    await me.says(words)
+    assert copies_the_hint(model.requests[0]) == "What do you mean?"
+
+
+async def test_that_day_is_the_one_that_they_named_before(ask):
+    words = "I need a shirt for Sunday's concert. Remind me that day at 9am to iron it"
+    result, _ = await ask(words, "set_reminder", message="Iron the shirt", when="2027-03-07 09:00")
+    assert result["at"] == "Sun 2027-03-07 09:00"
+
+
 async def test_of_two_items_with_that_name_the_day_picks_one(model, me):
     await me.says("/book June 10 at 14:00 Dentist")
     model.will(copies_the_hint, "Which one?", copies_the_hint, "Okay.")
@@ -102,6 +129,8 @@ async def test_of_two_items_with_that_name_the_day_picks_one(model, me):
     ("words", "shown"),
     [
         ("Hmm, 3:30 works better, can you change it?", "Sun 7 Mar, 15:30"),
+        ("please update it to 3pm", "Sun 7 Mar, 15:00"),
+        ("Sie schreibt gerade, dass es 19:30 wird. Pass das bitte an", "Sun 7 Mar, 19:30"),
         ("oh and give me a 20 min warning for that", "20 minutes before"),
         ("never mind, scrap that", "Cancelled"),
     ],

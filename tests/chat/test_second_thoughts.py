@@ -128,6 +128,13 @@ async def test_a_correction_in_reply_moves_it(me, words):
         ("Sorry, I meant Saturday", "Sat 6 Mar, 10:00"),
         ("Oh wait, make that 4pm", "Fri 5 Mar, 16:00"),
         ("Ach nein, doch lieber morgen um 12 Uhr", "Wed 3 Mar, 12:00"),
+        ("my mistake, at 11.", "Fri 5 Mar, 11:00"),
+        ("no, 3:30pm.", "Fri 5 Mar, 15:30"),
+        ("no, 15:30.", "Fri 5 Mar, 15:30"),
+        ("hab mich vertippt, um 11.", "Fri 5 Mar, 11:00"),
+        ("sorry, Tippfehler, am 18.", "Thu 18 Mar, 10:00"),
+        ("nein, 18.3.", "Thu 18 Mar, 10:00"),
+        ("nein, 15.30.", "Fri 5 Mar, 15:30"),
     ],
 )
 async def test_a_correction_right_under_a_new_card_needs_no_reply(me, words, moment):
@@ -135,7 +142,7 @@ async def test_a_correction_right_under_a_new_card_needs_no_reply(me, words, mom
     assert f"Changed: Dentist\nFri 5 Mar, 10:00\n{moment}" in await me.says(words)
 
 
-@pytest.mark.parametrize("words", ["Saturday", "no, 15", "make it 20 minutes"])
+@pytest.mark.parametrize("words", ["Saturday", "no, 15", "no, 15.", "make it 20 minutes"])
 async def test_what_may_mean_something_else_is_no_correction(me, words):
     await me.says("/book Friday 10am Dentist")
     assert "Changed" not in await me.says(words)

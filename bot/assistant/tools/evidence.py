@@ -259,6 +259,8 @@ class Evidence:
         return phrases.without_times(text, self.scene.written, self.scene.say.locale)
 
     def times_in(self, text: str) -> list[Reading]:
+        if phrases.speaks_of("that_day", text):  # it points back, as to the day of "Friday's forecast"
+            text = phrases.with_days_apart(text)
         text = phrases.as_a_move(text) if self._is_change else text
         return phrases.mentions(text, self.scene.written, self.scene.say.locale)
 

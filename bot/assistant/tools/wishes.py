@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bot.assistant.tools import parts
 from bot.assistant.tools.evidence import Evidence, joined
-from bot.assistant.tools.naming import names_item, names_wholly
+from bot.assistant.tools.naming import names_item, names_wholly, without_title
 from bot.assistant.tools.parts import Part
 from bot.assistant.transcript import Wish
 from bot.chat.messages import short
@@ -41,6 +41,8 @@ def _wish(evidence: Evidence, part: Part, item: Item) -> Wish | None:
     )
     if not (is_change or names_item(words, item)) and any(one.has_day and one.has_time for one in there):
         return None  # "and dinner on Sunday at 7" follows a booking too
+    if _changes_more(evidence, part, item):
+        return None
     wish = _move(evidence, item, words, next((one for one in here if one.has_day), None), there)
     return wish and wish.model_copy(update={"is_ordered": is_change})
 
@@ -49,6 +51,8 @@ def _is_doubtful(evidence: Evidence, part: Part, item: Item) -> bool:
     """An order must be about this item alone: not "cancel the call with Priya" or "remove Priya from lunch"."""
     for clause in part.clauses:
         drops = speaks_of("dropping", clause) or phrases.calls_off(clause)
+        if drops and _takes_out_of(clause, item):
+            return True
         if drops or speaks_of("alter", clause):
             is_about_it = parts.is_bare(evidence, clause, item) or (not drops and names_wholly(clause, item))
             if not is_about_it or (_denies(clause) and (speaks_of("alter", clause) or phrases.calls_off(clause))):
@@ -56,6 +60,19 @@ def _is_doubtful(evidence: Evidence, part: Part, item: Item) -> bool:
     is_new = speaks_of("booking", part.words) and not speaks_of("changing", part.words)
     may_name_the_series = item.repeats and speaks_of("day_as_name", part.words)  # "the Monday meeting"
     return is_new or may_name_the_series or speaks_of("unsettled", part.words)
+
+
+def _takes_out_of(clause: str, item: Item) -> bool:
+    what = phrases.before_source(clause)
+    return names_item(what, item) and names_item(clause.removeprefix(what), item)
+
+
+def _changes_more(evidence: Evidence, part: Part, item: Item) -> bool:
+    """Than the start. A model that copied the move would drop the new place, length or title."""
+    rests = {clause: without_title(evidence.without_times(clause), item) for clause in part.clauses}
+    orders = (rest for clause, rest in rests.items() if speaks_of("changing", clause) and not phrases.is_bare(rest))
+    has_length = phrases.speaks_of_length(phrases.as_a_move(part.words)) and not phrases.directed_shift(part.words)
+    return has_length or speaks_of("renaming", part.words) or any(speaks_of("in_place", rest) for rest in orders)
 
 
 def _denies(clause: str) -> bool:
