@@ -54,7 +54,8 @@ def fitting_the_card(evidence: Evidence, reply: str) -> str:
     stored = [result for result in evidence.dialogue.results_of(*toolbox.WRITES) if "at" in result]
     leads = {minutes for result in stored for minutes in result.get("minutes_before", ())} | evidence.reminder_leads
     leads.add(scene.chat.lead_minutes)
-    stamps = " ".join(f"{result['at']} {result.get('until', '')}" for result in stored)
+    of_series = evidence.dialogue.results_of("change_series")  # these show the next occurrence, not the changed one
+    stamps = " ".join(f"{result['at']} {result.get('until', '')}" for result in stored if result not in of_series)
 
     def is_untrue(sentence: str) -> bool:
         if not stored or phrases.without_claims(sentence):

@@ -14,6 +14,7 @@ from scheduler.phrases.tokens import Gap
 Cue = Literal[
     "beforehand",
     "reminding",
+    "of_reminders",
     "repeating",
     "insisting",
     "relating",
@@ -167,8 +168,10 @@ def _lengths(words: Text) -> Iterator[timedelta]:
 
 
 def _goes_on_a_list(words: Text, at: int) -> bool:
-    """After "10 and", but not after "book it and" or "at 7:30 and"."""
+    """After "10 and", but not after "book it and", "at 7:30 and" or "trag es ein und"."""
     if at < 2 or not words.end_of("and", at - 1):
+        return False
+    if words.end_of("ends_verb", at - 2) and any(first < at for first, _ in words.find("booking")):
         return False
     is_clock = words.tokens[at - 2].gap == Gap.NONE or (at > 2 and words.end_of("at", at - 3))
     return not is_clock and bool(words.end_of("amount", at - 2) or _lengths_up_to(words, at - 1))

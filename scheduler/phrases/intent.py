@@ -109,7 +109,10 @@ def _asks_a_favour(text: str, words: Text) -> bool:
     """As "could you make it 4pm?" does, and "could you check Friday?" does not."""
     if words.has("reminding") and lead_times(text):
         return True
-    return words.has("favour") and not words.has("looking") and (_states_a_time(words) or _names_a_distance(text))
+    favours = [at for at, _ in words.find("favour")]
+    if not favours or any(at > favours[0] for at, _ in words.find("looking")):
+        return False
+    return _states_a_time(words) or _names_a_distance(text)
 
 
 def _names_a_distance(text: str) -> bool:

@@ -247,8 +247,9 @@ async def test_a_change_of_plans_may_end_a_series(ask):
     assert "error" not in result
 
 
-async def test_a_series_does_not_start_on_the_day_that_was_to_be_dropped(ask):
-    words = "I am at the seaside on March 22, so the team meeting in the office is off"
+@pytest.mark.parametrize("order", ["the team meeting in the office is off", "take out just that week's team meeting"])
+async def test_a_series_does_not_start_on_the_day_that_was_to_be_dropped(ask, order):
+    words = f"I am at the seaside on March 22, so {order}"
     result, _ = await ask(words, "update_appointment", appointment_id=2, date="2027-03-22")
     assert "change_series" in result["error"]
 
@@ -268,3 +269,26 @@ async def test_an_end_that_they_named_apart_is_kept(ask):
 async def test_a_promised_correction_is_not_passed_on(model, me):
     model.otherwise = "You are right. I'll correct the appointment."
     assert "correct the" not in await me.says("Hm, that is not the right day")
+
+
+async def test_the_next_occurrence_is_not_confirmed_as_the_one_that_was_skipped(model, me):
+    model.will(calls(tool("change_series", id=2, action="skip", date="2027-03-15")), "I have cancelled March 8.")
+    card = (await me.says("Skip the team meeting on March 15")).only
+    assert "Mon 15 Mar" in card
+    assert "I have" not in card
+
+
+async def test_a_favour_is_one_whatever_another_sentence_says(ask):
+    words = "The dentist can only see me on Friday at 4:40pm now. Can you fix that?"
+    result, _ = await ask(words, "update_appointment", appointment_id=1, date="Friday", time="4:40pm")
+    assert result["at"] == "Fri 2027-03-05 16:40"
+
+
+async def test_the_bots_own_tell_me_asks_for_no_reminder(model, me):
+    model.will("Could you tell me when it is?")
+    await me.says("I want to add a meeting with the florist")
+    florist = tool("create_appointment", title="Florist", date="March 23", time="4pm")
+    model.will(calls(florist, tool("set_reminder", message="Florist", minutes_before=120)), "Okay.")
+    card = await me.says("March 23 at 4pm")
+    assert "30 minutes before" in card
+    assert "2 hours before" not in card

@@ -69,6 +69,9 @@ def test_what_a_request_demands_of_the_weather(text, demand):
         ("remind me 10 and 30 minutes before", []),
         ("remind me before lunch", []),
         ("Zug um 7:28 Uhr. Bitte eintragen und 90 Minuten vorher Bescheid geben", [90]),
+        ("Trag's ein, und einen Tag vorher hätte ich gern eine Erinnerung", [1440]),
+        ("Trag das ein und eine Stunde vorher erinnern", [60]),
+        ("erinner mich ein und zwei Tage vorher", []),
         ("give me a 20 min warning", [20]),
     ],
 )

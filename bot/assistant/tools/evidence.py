@@ -112,7 +112,7 @@ class Evidence:
     @cached_property
     def _relates(self) -> bool:
         """The "before" of a reminder leans on nothing but its own appointment, and the bot's "when?" on nothing."""
-        own = "\n".join([self.dialogue.said, *(earlier.said for earlier in self._lead_up if earlier.unfinished)])
+        own = self._own_text
         is_offset = bool(self._says_before or phrases.directed_shift(own)) and not self.reminder_leads
         return is_offset or phrases.speaks_of("relating", self.without_times(own)) or phrases.speaks_of_length(own)
 
@@ -174,7 +174,9 @@ class Evidence:
 
     @property
     def speaks_of_reminding(self) -> bool:
-        return self._says_before or phrases.speaks_of("reminding", self._text)
+        """The bot's own "tell me when" does not count."""
+        is_asked_for = phrases.speaks_of("reminding", self._own_text) or phrases.speaks_of("of_reminders", self._text)
+        return self._says_before or is_asked_for
 
     @property
     def may_name_a_lead(self) -> bool:
@@ -252,6 +254,11 @@ class Evidence:
     @property
     def _text(self) -> str:
         return "\n".join(self.texts)
+
+    @property
+    def _own_text(self) -> str:
+        """Without the bot's questions."""
+        return "\n".join([self.dialogue.said, *(earlier.said for earlier in self._lead_up if earlier.unfinished)])
 
     def without_times(self, text: str) -> str:
         """The "nach" and "vor" of "Viertel nach acht" are no cues."""
