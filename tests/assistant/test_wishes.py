@@ -86,17 +86,7 @@ async def test_a_model_that_copies_the_hint_does_what_was_ordered(model, me, wor
         "I'll be 10 minutes later for the dentist",
         "Change the dentist to end at 4pm",
         "Move the dentist to some day next month, at 4pm",
-    ],
-)
-async def test_words_that_order_no_such_change_get_no_call(model, me, words):
-    model.otherwise = "What do you mean?"
-    await me.says(words)
-    assert copies_the_hint(model.requests[0]) == "What do you mean?"
-
-
-@pytest.mark.parametrize(
-    "words",
-    [
+        # The move alone would drop another change.
         "Move the dentist to Friday at 10 in Potsdam",
         "Move lunch with Priya to 1pm at the new place",
         "Verschieb den Dentist auf Freitag 10 Uhr in Potsdam",
@@ -104,7 +94,7 @@ async def test_words_that_order_no_such_change_get_no_call(model, me, words):
         "Move the dentist to 4pm and call it checkup",
     ],
 )
-async def test_a_move_is_not_spelt_out_where_that_would_drop_another_change(model, me, words):
+async def test_words_that_order_no_such_change_get_no_call(model, me, words):
     model.otherwise = "What do you mean?"
     await me.says(words)
     assert copies_the_hint(model.requests[0]) == "What do you mean?"

@@ -175,8 +175,11 @@ class Evidence:
     @property
     def speaks_of_reminding(self) -> bool:
         """The bot's own "tell me when" does not count."""
-        is_asked_for = phrases.speaks_of("reminding", self._own_text) or phrases.speaks_of("of_reminders", self._text)
-        return self._says_before or is_asked_for
+        return (
+            self._says_before
+            or phrases.speaks_of("reminding", self._own_text)
+            or phrases.speaks_of("of_reminders", self._text)
+        )
 
     @property
     def may_name_a_lead(self) -> bool:

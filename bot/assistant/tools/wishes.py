@@ -69,10 +69,11 @@ def _takes_out_of(clause: str, item: Item) -> bool:
 
 def _changes_more(evidence: Evidence, part: Part, item: Item) -> bool:
     """Than the start. A model that copied the move would drop the new place, length or title."""
-    rests = {clause: without_title(evidence.without_times(clause), item) for clause in part.clauses}
-    orders = (rest for clause, rest in rests.items() if speaks_of("changing", clause) and not phrases.is_bare(rest))
+    orders = (clause for clause in part.clauses if speaks_of("changing", clause))
+    rests = (without_title(evidence.without_times(order), item) for order in orders)
+    has_place = any(speaks_of("in_place", rest) and not phrases.is_bare(rest) for rest in rests)
     has_length = phrases.speaks_of_length(phrases.as_a_move(part.words)) and not phrases.directed_shift(part.words)
-    return has_length or speaks_of("renaming", part.words) or any(speaks_of("in_place", rest) for rest in orders)
+    return has_place or has_length or speaks_of("renaming", part.words)
 
 
 def _denies(clause: str) -> bool:
