@@ -13,20 +13,20 @@ from typing import Any
 
 import httpx
 
-from bot import chores
-from bot.assistant.tools import toolbox
-from bot.assistant.voice import transcriber_for
-from bot.chat.features.owner import report_failure
-from bot.chat.messages import Platform
-from bot.chat.scene import Services
-from bot.chat.turns import Turns
-from bot.chat.views.rendering import render
-from bot.metrics import Metrics, Prometheus
-from bot.settings import Settings
+from bot import background
+from bot.assistant import prompt
+from bot.chat.platform import Platform
+from bot.chat.services import Services
+from bot.config.metrics import Metrics, Prometheus
+from bot.config.settings import Settings
+from bot.dispatch.workers import Workers
+from bot.features.owner import report_failure
+from bot.llm.speech import transcriber_for
+from bot.views.rendering import render
 from bot.weather import Weather
 from scheduler.alarm import Alarm
-from scheduler.clock import Clock
-from scheduler.delivery import Courier, Delivery
+from scheduler.delivery.sender import Courier, Delivery
+from scheduler.time.clock import Clock
 from storage import due
 from storage.database import Database, StorageError
 from storage.presence import present
@@ -44,7 +44,7 @@ class App:
     def __init__(self, services: Services, http: httpx.AsyncClient) -> None:
         self.services, self._http = services, http
         database, clock, platform = services.database, services.clock, services.platform
-        self.turns = Turns(services)
+        self.workers = Workers(services)
         self.alarm = Alarm(database, clock, platform.name)
         courier = Courier(
             platform.name,
@@ -80,14 +80,14 @@ class App:
     async def _take_part(self, worker: int, leading: asyncio.Event, intake: Callable[[], Awaitable[Any]]) -> None:
         async with asyncio.TaskGroup() as tasks:
             self.is_working = True
-            tasks.create_task(_for_good(self.turns.run, worker))
+            tasks.create_task(_for_good(self.workers.run, worker))
             if url := self.services.settings.heartbeat_url:
-                tasks.create_task(_for_good(chores.keep_beating, url, self._http, self.is_healthy))
+                tasks.create_task(_for_good(background.keep_beating, url, self._http, self.is_healthy))
             await leading.wait()
             tasks.create_task(_for_good(self.delivery.run))
             tasks.create_task(_for_good(self.alarm.run))
-            tasks.create_task(_for_good(chores.keep_fetching_weather, self.services, self._schedule_changed))
-            tasks.create_task(_for_good(chores.keep_pruning, self.services))
+            tasks.create_task(_for_good(background.keep_fetching_weather, self.services, self._schedule_changed))
+            tasks.create_task(_for_good(background.keep_pruning, self.services))
             await intake()
 
 
@@ -110,11 +110,11 @@ async def assembled(settings: Settings, platform: Platform, clock: Clock) -> Asy
         http = await stack.enter_async_context(httpx.AsyncClient(follow_redirects=True))
         models = None
         if settings.has_model:
-            from bot.assistant.models import Models
+            from bot.llm.models import Models
 
             models = Models(settings, clock)
             stack.push_async_callback(models.close)
-            toolbox.declarations()  # now, and not while someone waits
+            prompt.declarations()  # now, and not while someone waits
         if transcriber := transcriber_for(settings):
             stack.push_async_callback(transcriber.close)
         weather, metrics = Weather(settings, clock, http), Prometheus() if settings.metrics else Metrics()
@@ -130,7 +130,7 @@ async def run_telegram(settings: Settings, clock: Clock | None = None) -> None:
         app = await stack.enter_async_context(assembled(settings, telegram, clock or Clock()))
         intake = Intake(app.services, telegram)
         if settings.port:
-            from bot.web import Site
+            from bot.web.site import Site
 
             await stack.enter_async_context(Site(app.services, intake.accept, app.is_healthy).serving())
         await intake.connect()

@@ -11,6 +11,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
+from textwrap import indent
 from typing import Any
 from uuid import uuid4
 from xml.parsers.expat import ExpatError
@@ -20,14 +21,18 @@ from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.patch_stdout import patch_stdout
 from prompt_toolkit.styles import Style
 
-from bot.chat import access, door, markup
-from bot.chat.messages import Attachment, DownloadFailed, Incoming, Message
+from bot.chat import access
+from bot.chat.platform import Attachment, DownloadFailed, Incoming
 from bot.chat.registry import COMMANDS
-from bot.chat.scene import Services
-from scheduler.delivery import Destination
-from scheduler.pacing import Limits
+from bot.chat.services import Services
+from bot.dispatch import admission
+from bot.views import markup
+from bot.views.messages import Message
+from scheduler.delivery.pacing import Limits
+from scheduler.delivery.sender import Destination
 from storage import chats, inbox, outbox
 from storage.database import Tx
+from storage.enums import InboxState, OutboxState
 
 FAREWELLS = "quit", "exit", "beenden"
 STYLE = Style.from_dict({"dim": "ansibrightblack", "code": "ansicyan", "a": "underline"})
@@ -115,12 +120,12 @@ class Terminal:
             incoming.attachment = attachment
         else:
             incoming.text = line
-        await door.accept(services, incoming)
+        await admission.accept(services, incoming)
         while await services.database.read(self._is_busy):
             await asyncio.sleep(0.03)
 
     def _is_busy(self, tx: Tx) -> bool:
-        return bool(inbox.count(tx, self.name, "waiting") or outbox.count(tx, self.name, "waiting"))
+        return bool(inbox.count(tx, self.name, InboxState.WAITING) or outbox.count(tx, self.name, OutboxState.WAITING))
 
 
 def _attachment(line: str) -> Attachment | None:
@@ -144,7 +149,8 @@ def _save(name: str, data: bytes) -> Path:
 
 
 def _print(text: str, dim: bool = False) -> None:
-    """People's text must not reach the terminal as control codes."""
+    """Print a message. A quote gets a bar, and people's text must not reach the terminal as control codes."""
+    text = re.sub(r"(?s)<blockquote>(.*?)</blockquote>", lambda quote: indent(quote[1], "│ ", lambda _: True), text)
     text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]", " ", text)
     if not sys.stdout.isatty():
         print(text if dim else markup.plain(text), flush=True)

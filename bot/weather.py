@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from bot.settings import Settings
-from scheduler.clock import Clock
+from bot.config.settings import Settings
+from scheduler.time.clock import Clock
 
 T = TypeVar("T")
 Shape = TypeVar("Shape", bound=BaseModel)

@@ -7,11 +7,12 @@ from functools import partial
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from scheduler.arming import TICK, due_for, schedule_of, still_stands, unfired, zone_of
-from scheduler.clock import Clock
-from storage import chats, due, occurrences, outbox
+from scheduler.agenda.next_due import TICK, due_for, schedule_of, still_stands, unfired, zone_of
+from scheduler.time.clock import Clock
+from storage import chats, due, firings, outbox
 from storage.database import Database, StorageError, Tx
-from storage.tables import Chat, Occurrence, Reminder
+from storage.enums import FiringState, OutboxKind
+from storage.tables import Chat, Firing, Reminder
 
 log = logging.getLogger(__name__)
 
@@ -77,70 +78,70 @@ class Alarm:
 
     def _due(self, tx: Tx) -> tuple[dict[int, int], dict[int, int]]:
         now = self._clock.now()
-        return due.reminder_ids(tx, self._platform, now, BATCH), due.occurrence_ids(tx, self._platform, now, BATCH)
+        return due.reminder_ids(tx, self._platform, now, BATCH), due.firing_ids(tx, self._platform, now, BATCH)
 
     def _fire(self, tx: Tx, first_time: dict[int, int], once_more: dict[int, int]) -> None:
         """Each row is queued and advanced in the same transaction."""
         now = self._clock.now()
         locked = chats.lock_all(tx, {*first_time.values(), *once_more.values()})
-        firings = _fire_reminders(tx, locked, due.reminders(tx, first_time), now) if first_time else []
-        for occurrence in occurrences.with_ids(tx, once_more).values():
-            if occurrence.again_at and occurrence.again_at <= now and occurrence.chat_id in locked:
-                occurrence.insisted += occurrence.state == "open"
-                occurrence.state, occurrence.due_at, occurrence.again_at = "open", occurrence.again_at, None
-                firings.append(occurrence)
+        fired = _fire_reminders(tx, locked, due.reminders(tx, first_time), now) if first_time else []
+        for firing in firings.with_ids(tx, once_more).values():
+            if firing.again_at and firing.again_at <= now and firing.chat_id in locked:
+                firing.insisted += firing.state == FiringState.OPEN
+                firing.state, firing.due_at, firing.again_at = FiringState.OPEN, firing.again_at, None
+                fired.append(firing)
         tx.flush()
-        for occurrence in sorted(firings, key=lambda firing: firing.due_at):
-            item, chat = occurrence.reminder.item, locked[occurrence.chat_id]
-            outbox.queue(tx, chat, "reminder", now, thread=item.thread, item_id=item.id, occurrence_id=occurrence.id)
+        for firing in sorted(fired, key=lambda firing: firing.due_at):
+            item, chat = firing.reminder.item, locked[firing.chat_id]
+            outbox.queue(tx, chat, OutboxKind.REMINDER, now, thread=item.thread, item_id=item.id, firing_id=firing.id)
 
     def _set_aside(self, reminder_id: int, chat_id: int, tx: Tx) -> None:
         if chat := chats.lock(tx, chat_id):
             for reminder in due.reminders(tx, [reminder_id]):
                 reminder.next_due, item = None, reminder.item
-                outbox.queue(tx, chat, "trouble", self._clock.now(), item_id=item.id, thread=item.thread)
+                outbox.queue(tx, chat, OutboxKind.TROUBLE, self._clock.now(), item_id=item.id, thread=item.thread)
 
 
-def _fire_reminders(tx: Tx, locked: dict[int, Chat], rows: list[Reminder], now: datetime) -> list[Occurrence]:
+def _fire_reminders(tx: Tx, locked: dict[int, Chat], rows: list[Reminder], now: datetime) -> list[Firing]:
     # A lead time that is caught up on reaches further back than its due time.
     aimed_at = (row.next_start - timedelta(minutes=row.minutes_before) for row in rows if row.next_start)
     since = min([now, *aimed_at, *(row.next_due for row in rows if row.next_due)])
     earlier = defaultdict(list)
-    for occurrence in occurrences.recent(tx, [row.id for row in rows], since):
-        earlier[occurrence.reminder_id].append(occurrence)
-    firings = []
+    for firing in firings.recent(tx, [row.id for row in rows], since):
+        earlier[firing.reminder_id].append(firing)
+    fired = []
     for reminder in rows:
         if chat := locked.get(reminder.chat_id):  # or it was merged into another chat just now
-            firings += _advance(reminder, chat, earlier[reminder.id], now)
-    tx.add_all(firings)
-    return firings
+            fired += _advance(reminder, chat, earlier[reminder.id], now)
+    tx.add_all(fired)
+    return fired
 
 
-def _advance(reminder: Reminder, chat: Chat, earlier: list[Occurrence], now: datetime) -> list[Occurrence]:
+def _advance(reminder: Reminder, chat: Chat, earlier: list[Firing], now: datetime) -> list[Firing]:
     """Move the row past `now`. Only the last repeat that fell due fires, and counts the others."""
     if not reminder.next_due or reminder.next_due > now:  # changed before its chat was locked
         return []
     schedule, zone, was_due = schedule_of(reminder.item), zone_of(chat), reminder.next_due
     last, passed, next_start, next_due = None, 0, None, None
-    for instance in unfired(schedule, zone, (reminder.next_start or now) - TICK, earlier):
-        at = due_for(instance, reminder.minutes_before, schedule, zone)
+    for occurrence in unfired(schedule, zone, (reminder.next_start or now) - TICK, earlier):
+        at = due_for(occurrence, reminder.minutes_before, schedule, zone)
         if at > now:
-            next_start, next_due = instance.start, at
+            next_start, next_due = occurrence.start, at
             break
-        last, passed = (instance.start, at), passed + 1
-    unsent = [o for o in earlier if last and not o.sent_at and o.state == "open" and still_stands(o)]
+        last, passed = (occurrence.start, at), passed + 1
+    unsent = [o for o in earlier if last and not o.sent_at and o.state == FiringState.OPEN and still_stands(o)]
     reminder.next_start, reminder.next_due = next_start, next_due
     if not last:
         return []
     for overtaken in unsent:
-        overtaken.state = "missed"
+        overtaken.state = FiringState.MISSED
     for older in earlier:  # insisting on two doses at once invites taking both, as does a snooze to this very time
-        if older.state == "open" or older.again_at == last[1]:
-            older.state, older.again_at = "open", None
+        if older.state == FiringState.OPEN or older.again_at == last[1]:
+            older.state, older.again_at = FiringState.OPEN, None
     missed = passed - 1 + sum(1 + overtaken.missed for overtaken in unsent)
     starts_at, scheduled_at = last
     return [
-        Occurrence(
+        Firing(
             reminder=reminder,
             chat_id=chat.id,
             platform=chat.platform,

@@ -7,7 +7,8 @@ from sqlalchemy.exc import IntegrityError
 
 from storage import items
 from storage.database import Tx, announce
-from storage.tables import Chat, Draft, Item, Link, Occurrence, Outgoing, Turn, Write
+from storage.enums import ItemKind, OutboxState
+from storage.tables import Chat, Draft, Firing, InboxEntry, Item, JournalEntry, Link, Outgoing
 
 _ON_PLATFORM = select(Chat).filter_by(platform=bindparam("platform")).with_for_update()
 _AT = _ON_PLATFORM.filter_by(address=bindparam("address"))
@@ -56,7 +57,7 @@ def set_paused(tx: Tx, chat: Chat, paused: bool) -> None:
     """A paused chat's messages leave the sender's queue, and come back with the person."""
     if chat.paused != paused:
         chat.paused = paused
-        old, new = ("waiting", "paused") if paused else ("paused", "waiting")
+        old, new = (OutboxState.WAITING, OutboxState.PAUSED) if paused else (OutboxState.PAUSED, OutboxState.WAITING)
         tx.execute(update(Outgoing).filter_by(chat_id=chat.id, state=old).values(state=new))
         announce(tx, "outbox")
 
@@ -67,9 +68,9 @@ def move(tx: Tx, chat: Chat, address: int) -> None:
         return
     # Message ids start anew at the new address.
     tx.execute(delete(Link).filter_by(chat_id=chat.id))
-    tx.execute(update(Occurrence).filter_by(chat_id=chat.id).values(message_id=None))
+    tx.execute(update(Firing).filter_by(chat_id=chat.id).values(message_id=None))
     tx.execute(update(Outgoing).filter_by(chat_id=chat.id).values(message_id=None))
-    tx.execute(update(Write).filter_by(chat_id=chat.id).values(source_message=None))
+    tx.execute(update(JournalEntry).filter_by(chat_id=chat.id).values(source_message=None))
     if (newer := find(tx, chat.platform, address)) and newer is not chat:
         _absorb(tx, chat, newer)
     chat.former_address, chat.address = chat.address, address
@@ -80,7 +81,7 @@ def _absorb(tx: Tx, chat: Chat, newer: Chat) -> None:
     set_paused(tx, newer, False)
     has_briefing = items.briefing(tx, chat)
     for item in tx.scalars(select(Item).filter_by(chat_id=newer.id)).all():
-        if item.kind != "briefing":
+        if item.kind != ItemKind.BRIEFING:
             item.number, item.uid = item.number + chat.last_number, f"{newer.id}-{item.uid}"
         elif has_briefing:
             continue
@@ -88,7 +89,7 @@ def _absorb(tx: Tx, chat: Chat, newer: Chat) -> None:
         for reminder in item.reminders:
             reminder.chat_id = chat.id
     chat.last_number += newer.last_number
-    for table in Turn, Occurrence, Outgoing, Link, Write, Draft:
+    for table in InboxEntry, Firing, Outgoing, Link, JournalEntry, Draft:
         tx.execute(update(table).filter_by(chat_id=newer.id).values(chat_id=chat.id))
     erase(tx, newer)
 

@@ -7,7 +7,8 @@ from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import joinedload
 
 from storage.database import Tx
-from storage.tables import Chat, Item, Occurrence, Reminder
+from storage.enums import ItemKind
+from storage.tables import Chat, Firing, Item, Reminder
 
 _EARLIEST = select(
     *(
@@ -17,7 +18,7 @@ _EARLIEST = select(
         .order_by(at)
         .limit(1)
         .scalar_subquery()
-        for at in (Reminder.next_due, Occurrence.again_at)
+        for at in (Reminder.next_due, Firing.again_at)
     )
 )
 
@@ -32,9 +33,9 @@ def reminder_ids(tx: Tx, platform: str, now: datetime, most: int) -> dict[int, i
     return dict(tx.execute(query.order_by(Reminder.next_due, Reminder.id).limit(most)).all())
 
 
-def occurrence_ids(tx: Tx, platform: str, now: datetime, most: int) -> dict[int, int]:
-    query = select(Occurrence.id, Occurrence.chat_id).where(Occurrence.platform == platform, Occurrence.again_at <= now)
-    return dict(tx.execute(query.order_by(Occurrence.again_at).limit(most)).all())
+def firing_ids(tx: Tx, platform: str, now: datetime, most: int) -> dict[int, int]:
+    query = select(Firing.id, Firing.chat_id).where(Firing.platform == platform, Firing.again_at <= now)
+    return dict(tx.execute(query.order_by(Firing.again_at).limit(most)).all())
 
 
 def reminders(tx: Tx, ids: Collection[int]) -> list[Reminder]:
@@ -50,6 +51,6 @@ def places(tx: Tx, platform: str, until: datetime, most: int) -> list[tuple[str,
         select(place, Chat.zone)
         .join_from(Item, Chat)
         .where(Item.id.in_(soon.order_by(Reminder.next_due).limit(most)), place.is_not(None))
-        .where(Item.location.is_not(None) | (Item.kind == "briefing"))
+        .where(Item.location.is_not(None) | (Item.kind == ItemKind.BRIEFING))
     )
     return [(name, zone) for name, zone in tx.execute(query.distinct()) if name]

@@ -7,16 +7,17 @@ from sqlalchemy import bindparam, delete, func, select
 from sqlalchemy.orm import selectinload
 
 from storage.database import Tx
+from storage.enums import ItemKind
 from storage.tables import Chat, Item
 
 BRIEFING_UID = ""  # no calendar event can have it
 
 _OF_CHAT = select(Item).where(Item.chat_id == bindparam("chat"))
-_NUMBERED = _OF_CHAT.where(Item.number == bindparam("number"), Item.kind != "briefing")
-_ACTIVE = _OF_CHAT.filter_by(cancelled=False).where(Item.kind != "briefing")
+_NUMBERED = _OF_CHAT.where(Item.number == bindparam("number"), Item.kind != ItemKind.BRIEFING)
+_ACTIVE = _OF_CHAT.filter_by(cancelled=False).where(Item.kind != ItemKind.BRIEFING)
 _UNFINISHED = _OF_CHAT.filter_by(cancelled=False).where(Item.ends_at >= bindparam("since"))
 _COUNT_UNFINISHED = _UNFINISHED.with_only_columns(func.count(Item.id))
-_COMING = _UNFINISHED.where(Item.kind != "briefing")
+_COMING = _UNFINISHED.where(Item.kind != ItemKind.BRIEFING)
 _OVERLAPPING = _COMING.where(Item.starts_at < bindparam("until"))
 _SERIES = _COMING.where(Item.repeats)
 _SINGLES = _COMING.where(~Item.repeats).order_by(Item.starts_at, Item.id).limit(bindparam("most"))

@@ -8,20 +8,23 @@ from typing import Any
 from sqlalchemy import bindparam, delete, func, select, text
 
 from storage.database import Tx, announce
-from storage.tables import Chat, Link, Outgoing
+from storage.enums import OutboxKind, OutboxState
+from storage.tables import Chat, Firing, Link, Outgoing
 
 # Someone is waiting for a reply, so replies pass a burst of reminders. Tidying up comes last.
-RANKS = {"reminder": 1, "unbutton": 2}
+RANKS = {OutboxKind.REMINDER: 1, OutboxKind.UNBUTTON: 2}
 
 _READY_CHATS = (
     select(Outgoing.chat_id)
-    .where(Outgoing.state == "waiting", Outgoing.platform == bindparam("platform"))
+    .where(Outgoing.state == OutboxState.WAITING, Outgoing.platform == bindparam("platform"))
     .where(Outgoing.chat_id.not_in(bindparam("busy", expanding=True)))
     .order_by(Outgoing.rank, Outgoing.id)
     .limit(bindparam("most"))
 )
 # The state is filtered so that SQLite cannot prefer its index to the chats'.
-_WAITING = select(Outgoing).where(Outgoing.chat_id.in_(bindparam("chats")), Outgoing.state.in_(["waiting", "paused"]))
+_WAITING = select(Outgoing).where(
+    Outgoing.chat_id.in_(bindparam("chats")), Outgoing.state.in_([OutboxState.WAITING, OutboxState.PAUSED])
+)
 _WITH_IDS = select(Outgoing).where(Outgoing.id.in_(bindparam("ids")))
 _CARD = select(Outgoing).filter_by(chat_id=bindparam("chat"), turn_id=bindparam("turn"))
 _UPSERT_LINK = text(
@@ -31,7 +34,7 @@ _UPSERT_LINK = text(
 )
 
 
-def queue(tx: Tx, chat: Chat, kind: str, now: datetime, **fields: Any) -> Outgoing:
+def queue(tx: Tx, chat: Chat, kind: OutboxKind, now: datetime, **fields: Any) -> Outgoing:
     state, rank = _unsent(chat), RANKS.get(kind, 0)
     row = Outgoing(chat_id=chat.id, platform=chat.platform, kind=kind, rank=rank, state=state, queued_at=now, **fields)
     tx.add(row)
@@ -39,11 +42,19 @@ def queue(tx: Tx, chat: Chat, kind: str, now: datetime, **fields: Any) -> Outgoi
     return row
 
 
+def unbutton(tx: Tx, chat: Chat, firing: Firing, now: datetime) -> None:
+    """Take the buttons off the firing's message, if one has them."""
+    if firing.message_id:
+        about = {"item_id": firing.reminder.item_id, "firing_id": firing.id}
+        queue(tx, chat, OutboxKind.UNBUTTON, now, message_id=firing.message_id, **about)
+        firing.message_id = None
+
+
 def revise(tx: Tx, chat: Chat, row: Outgoing) -> None:
     """Have the row rendered again, even if it is in flight just now."""
     row.revision += 1
-    if row.state == "sent":  # nobody waits for an edit as for a first card
-        row.rank = RANKS["reminder"]
+    if row.state == OutboxState.SENT:  # nobody waits for an edit as for a first card
+        row.rank = RANKS[OutboxKind.REMINDER]
     row.state = _unsent(chat)
     announce(tx, "outbox")
 
@@ -71,22 +82,24 @@ def waiting_in(tx: Tx, chat_ids: Collection[int]) -> dict[int, list[Outgoing]]:
 def unsettled(tx: Tx, ids: Collection[int]) -> dict[int, Outgoing]:
     """Leaves out what is marked already, as after a commit whose answer was not heard."""
     rows = tx.scalars(_WITH_IDS, {"ids": list(ids)})
-    return {row.id: row for row in rows if row.state in ("waiting", "paused")}
+    return {row.id: row for row in rows if row.state in (OutboxState.WAITING, OutboxState.PAUSED)}
 
 
-def count(tx: Tx, platform: str, state: str) -> int:
+def count(tx: Tx, platform: str, state: OutboxState) -> int:
     return tx.scalar(select(func.count()).where(Outgoing.state == state, Outgoing.platform == platform)) or 0
 
 
 def failed(tx: Tx, most: int) -> list[Outgoing]:
-    return list(tx.scalars(select(Outgoing).filter_by(state="failed").order_by(Outgoing.id.desc()).limit(most)))
+    return list(
+        tx.scalars(select(Outgoing).filter_by(state=OutboxState.FAILED).order_by(Outgoing.id.desc()).limit(most))
+    )
 
 
 def link(tx: Tx, row: Outgoing, message_id: int) -> None:
     """An edit may have made the message about something else, or about nothing."""
     message = {"chat_id": row.chat_id, "message_id": message_id}
     if row.item_id:
-        about = {"item_id": row.item_id, "occurrence_id": row.occurrence_id}
+        about = {"item_id": row.item_id, "occurrence_id": row.firing_id}
         tx.connection().execute(_UPSERT_LINK, message | about)
     elif row.message_id:
         tx.execute(delete(Link).filter_by(**message))
@@ -96,5 +109,5 @@ def link_of(tx: Tx, chat: Chat, message_id: int) -> Link | None:
     return tx.get(Link, (chat.id, message_id))
 
 
-def _unsent(chat: Chat) -> str:
-    return "paused" if chat.paused else "waiting"
+def _unsent(chat: Chat) -> OutboxState:
+    return OutboxState.PAUSED if chat.paused else OutboxState.WAITING

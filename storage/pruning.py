@@ -7,7 +7,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, delete, exists, inspect, select, tuple_
 
 from storage.database import Database
-from storage.tables import Chat, Draft, Exchange, Invitation, Occurrence, Outgoing, Turn, Usage, Write
+from storage.enums import FiringState, InboxState, OutboxState
+from storage.tables import Chat, Draft, Exchange, Firing, InboxEntry, Invitation, JournalEntry, Outgoing, Usage
 
 BATCH, PAUSE_SECONDS = 500, 0.1
 
@@ -31,22 +32,22 @@ def _finished(now: datetime) -> list[tuple[Any, ColumnElement[bool]]]:
     def ago(days: int) -> datetime:
         return now - timedelta(days=days)
 
-    overtaken = exists().where(Occurrence.id == Outgoing.occurrence_id, Occurrence.state == "missed")
+    overtaken = exists().where(Firing.id == Outgoing.firing_id, Firing.state == FiringState.MISSED)
     return [
         # Telegram repeats an update for a day at most; until then its key must be known.
-        (Turn, (Turn.received_at < ago(7)) & (Turn.state != "waiting")),
-        (Outgoing, (Outgoing.queued_at < ago(7)) & Outgoing.state.in_(["sent", "dropped"])),
-        (Outgoing, (Outgoing.queued_at < ago(90)) & (Outgoing.state == "failed")),
+        (InboxEntry, (InboxEntry.received_at < ago(7)) & (InboxEntry.state != InboxState.WAITING)),
+        (Outgoing, (Outgoing.queued_at < ago(7)) & Outgoing.state.in_([OutboxState.SENT, OutboxState.DROPPED])),
+        (Outgoing, (Outgoing.queued_at < ago(90)) & (Outgoing.state == OutboxState.FAILED)),
         # A series in a blocked chat queues a row each time, and only its latest will be sent.
-        (Outgoing, (Outgoing.queued_at < ago(7)) & (Outgoing.state == "paused") & overtaken),
+        (Outgoing, (Outgoing.queued_at < ago(7)) & (Outgoing.state == OutboxState.PAUSED) & overtaken),
         (Exchange, Exchange.at < ago(30)),
         (Draft, Draft.at < ago(30)),
-        (Write, Write.at < ago(90)),
+        (JournalEntry, JournalEntry.at < ago(90)),
         (
-            Occurrence,
-            (Occurrence.scheduled_at < ago(400))
-            & Occurrence.again_at.is_(None)
-            & (Occurrence.sent_at.is_not(None) | (Occurrence.state == "missed")),
+            Firing,
+            (Firing.scheduled_at < ago(400))
+            & Firing.again_at.is_(None)
+            & (Firing.sent_at.is_not(None) | (Firing.state == FiringState.MISSED)),
         ),
         (Chat, Chat.admitted_by.is_(None) & (Chat.created_at < ago(7))),
         (Invitation, Invitation.expires_at < now),

@@ -1,6 +1,8 @@
 """Brings a database to this release's schema."""
 
 import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from sqlalchemy import Connection, exc, func, inspect, select, text
@@ -11,6 +13,16 @@ MIGRATIONS = Path(__file__).with_name("migrations")
 MIGRATION_LOCK = 0x7465726D
 PATIENCE_SECONDS = 30
 RETRY_SECONDS = 0.05
+
+
+@contextmanager
+def opened(url: str, must_exist: bool = False) -> Iterator[Database]:
+    """The database at this release's schema, for a command that ends soon."""
+    with closing(Database(url)) as database:
+        if must_exist and not is_set_up(database):
+            raise UnusableDatabase(f"no bot has run on {database.file or 'it'}. Is the running bot's another?")
+        migrate(database)
+        yield database
 
 
 def is_set_up(database: Database) -> bool:

@@ -1,6 +1,7 @@
 """Every table. Deleting a chat deletes all that belongs to it."""
 
 from datetime import UTC, date, datetime, time
+from enum import StrEnum
 from typing import Annotated, Any, ClassVar
 
 from sqlalchemy import (
@@ -18,6 +19,8 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, MappedAsDataclass, mapped_column, relationship
 
+from storage.enums import FiringState, InboxState, ItemKind, Lane, OutboxKind, OutboxState, Setting
+
 Json = dict[str, Any]
 
 
@@ -32,6 +35,23 @@ class Instant(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and value.replace(tzinfo=UTC)
+
+
+class Named(TypeDecorator[StrEnum]):
+    """A member of an enum, kept as text, so that a new member needs no migration."""
+
+    impl = Text
+    cache_ok = True
+
+    def __init__(self, members: type[StrEnum]) -> None:
+        super().__init__()
+        self.members = members
+
+    def process_bind_param(self, value: StrEnum | None, dialect: Dialect) -> str | None:
+        return value and str(value)
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> StrEnum | None:
+        return self.members(value) if value else None
 
 
 class Base(MappedAsDataclass, DeclarativeBase, kw_only=True, eq=False, repr=False):
@@ -49,6 +69,7 @@ class Base(MappedAsDataclass, DeclarativeBase, kw_only=True, eq=False, repr=Fals
         datetime: Instant,
         Json: JSON(none_as_null=True),
         list[str]: JSON,
+        **{kind: Named(kind) for kind in (FiringState, InboxState, ItemKind, Lane, OutboxKind, OutboxState, Setting)},
     }
 
 
@@ -106,7 +127,7 @@ class Invitation(Base):
     expires_at: Mapped[datetime]
 
 
-class Turn(Base):
+class InboxEntry(Base):
     """One update, and how far its handling has come."""
 
     __tablename__ = "inbox"
@@ -126,7 +147,8 @@ class Turn(Base):
     written_at: Mapped[datetime]
     received_at: Mapped[datetime] = mapped_column(index=True)
     incoming: Mapped[Json]
-    state: Mapped[str] = mapped_column(default="waiting")  # waiting, parked, done, failed
+    lane: Mapped[Lane] = mapped_column(default=Lane.IN_ORDER, server_default=Lane.IN_ORDER)
+    state: Mapped[InboxState] = mapped_column(default=InboxState.WAITING)
     worker: Mapped[int | None] = mapped_column(default=None)
     progress: Mapped[Json] = mapped_column(default_factory=dict)
 
@@ -146,7 +168,7 @@ class Item(Base):
     chat_id: Mapped[ChatId]
     number: Mapped[int]  # what people and the model call it
     uid: Mapped[str]
-    kind: Mapped[str]  # appointment, reminder, briefing
+    kind: Mapped[ItemKind]
     title: Mapped[str]
     schedule: Mapped[str]
     # These three follow from the schedule, so that queries need not read it.
@@ -184,7 +206,7 @@ class Reminder(Base):
     item: Mapped[Item] = relationship(back_populates="reminders", init=False)
 
 
-class Occurrence(Base):
+class Firing(Base):
     """One firing of a reminder. Snooze, insisting and Done work on it, never on the series."""
 
     __tablename__ = "occurrences"
@@ -205,7 +227,7 @@ class Occurrence(Base):
     zone: Mapped[str]  # the chat's at that time
     due_at: Mapped[datetime]  # of its latest message
     missed: Mapped[int] = mapped_column(default=0)  # earlier repeats that it stands for
-    state: Mapped[str] = mapped_column(default="open")  # open, snoozed, done, missed
+    state: Mapped[FiringState] = mapped_column(default=FiringState.OPEN)
     again_at: Mapped[datetime | None] = mapped_column(default=None)
     sent_at: Mapped[datetime | None] = mapped_column(default=None)
     insisted: Mapped[int] = mapped_column(default=0)
@@ -227,15 +249,15 @@ class Outgoing(Base):
     id: Mapped[int] = mapped_column(primary_key=True, init=False)
     chat_id: Mapped[ChatId]
     platform: Mapped[str]
-    kind: Mapped[str]
+    kind: Mapped[OutboxKind]
     rank: Mapped[int]  # lower goes first
-    state: Mapped[str]  # waiting, paused, sent, dropped, failed
+    state: Mapped[OutboxState]
     queued_at: Mapped[datetime] = mapped_column(index=True)
     content: Mapped[Json] = mapped_column(default_factory=dict)
     thread: Mapped[int | None] = mapped_column(default=None)
     turn_id: Mapped[int | None] = mapped_column(default=None, unique=True)  # a turn has one card
     item_id: Mapped[int | None] = mapped_column(default=None)
-    occurrence_id: Mapped[int | None] = mapped_column(default=None)
+    firing_id: Mapped[int | None] = mapped_column("occurrence_id", default=None)
     message_id: Mapped[int | None] = mapped_column(default=None)
     revision: Mapped[int] = mapped_column(default=0)
     failures: Mapped[int] = mapped_column(default=0)
@@ -250,11 +272,11 @@ class Link(Base):
     chat_id: Mapped[int] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"), primary_key=True)
     message_id: Mapped[int] = mapped_column(primary_key=True)
     item_id: Mapped[int]
-    occurrence_id: Mapped[int | None]
+    firing_id: Mapped[int | None] = mapped_column("occurrence_id")
 
 
-class Write(Base):
-    """One change to an item, with what it was before."""
+class JournalEntry(Base):
+    """One change to an item, to a firing or to a setting, with what was there before."""
 
     __tablename__ = "journal"
     __table_args__ = (Index(None, "chat_id", "turn_id"), NEVER_REUSE_IDS)
@@ -264,10 +286,15 @@ class Write(Base):
     turn_id: Mapped[int]
     source_message: Mapped[int | None]
     at: Mapped[datetime] = mapped_column(index=True)
-    item_id: Mapped[int] = mapped_column(ForeignKey("items.id", ondelete="CASCADE"), index=True, init=False)
-    item: Mapped[Item] = relationship(lazy="joined", innerjoin=True)
     before: Mapped[Json | None]  # None: the write made the item
-    version: Mapped[int]  # of the item, afterwards
+    item_id: Mapped[int | None] = mapped_column(ForeignKey("items.id", ondelete="CASCADE"), index=True, init=False)
+    item: Mapped[Item | None] = relationship(lazy="joined", default=None)
+    version: Mapped[int] = mapped_column(default=0)  # of the item, afterwards
+    firing_id: Mapped[int | None] = mapped_column(
+        ForeignKey("occurrences.id", ondelete="CASCADE"), index=True, init=False
+    )
+    firing: Mapped[Firing | None] = relationship(default=None)
+    setting: Mapped[Setting | None] = mapped_column(default=None)
     undone: Mapped[bool] = mapped_column(default=False)
 
 
@@ -282,6 +309,7 @@ class Draft(Base):
     kind: Mapped[str]
     data: Mapped[Json]
     at: Mapped[datetime] = mapped_column(index=True)
+    parent_id: Mapped[int | None] = mapped_column(default=None)  # the draft that this one is a part of
 
 
 class Exchange(Base):

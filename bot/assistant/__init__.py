@@ -1,1 +1,1 @@
-"""The model: the only code that imports openai."""
+"""Turns that need a model: the tool loop, extraction and voice."""

@@ -2,104 +2,73 @@
 
 from functools import partial
 
-from bot.assistant import closing, nudging, prompt, rounds, spending
-from bot.assistant.apis import Prompt
-from bot.assistant.failures import ModelFailure
-from bot.assistant.tools import conditions, toolbox, wishes
-from bot.assistant.tools.desk import dialogue_of, keep
-from bot.assistant.tools.evidence import Evidence
-from bot.assistant.transcript import Dialogue, Said, Step
-from bot.chat.scene import Scene
+from bot.assistant import prompt, receipt, rounds, spending
+from bot.chat.context import ChatContext
+from bot.chat.progress import Dialogue
 from bot.chat.turn import Job, Turn
-from scheduler import phrases
+from bot.llm.apis import Prompt
+from bot.llm.failures import FailureKind, ModelFailure
+from bot.llm.transcript import Purpose, Said, Step
+from storage import inbox
 
 MAX_ROUNDS = 8
+NO_WRITE = "[You answered “done”, but no call has stored or changed anything. Make the call, or answer otherwise.]"
 
 
-def begin(scene: Scene) -> Job:
-    earlier = prompt.history(scene)
-    carried_over = bool(earlier and earlier[-1].unfinished)
-    dialogue = Dialogue(said=scene.text, wants_write=carried_over or phrases.asks_for_write(scene.text))
-    wishes.note(Evidence(scene, dialogue))
-    dialogue.wants_write |= bool(dialogue.open_orders) and "?" not in dialogue.said
-    keep(scene, dialogue)
-    return resume(scene, earlier)
-
-
-def resume(scene: Scene, earlier: list[Dialogue] | None = None) -> Job:
-    dialogue = dialogue_of(scene)
-    try:
-        if not dialogue.steps:
-            spending.check_limit(scene)
-    except ModelFailure as failure:
-        return partial(_end, failure)
-    return partial(_converse, prompt.opening(scene, prompt.history(scene) if earlier is None else earlier), dialogue)
+def begin(context: ChatContext) -> Job:
+    """Hand the message to the model, or go on with the dialogue that the turn has."""
+    link = context.replied_to
+    fresh = Dialogue(said=context.text, focus_id=link.item_id if link else context.chat.focus_id)
+    dialogue = context.progress.dialogue = context.progress.dialogue or fresh
+    if not dialogue.steps and spending.is_over_limit(context):
+        return partial(_end, ModelFailure(FailureKind.DAILY_LIMIT))
+    inbox.move_to_model(context.tx, context.entry)
+    return partial(_converse, prompt.opening(context), dialogue)
 
 
 async def _converse(opening: list[Said | Step], dialogue: Dialogue, turn: Turn) -> None:
-    services = turn.services
-    deadline = services.clock.monotonic() + services.settings.model_deadline_seconds
-    failure = None
+    clock, models = turn.services.clock, turn.services.models
+    deadline = clock.monotonic() + turn.services.settings.model_deadline_seconds
     try:
         async with turn.typing():
             while not _is_over(dialogue):
-                seconds = deadline - services.clock.monotonic()
                 if any(call.result is None for call in dialogue.calls):
-                    dialogue = await rounds.run(turn, dialogue, seconds)
-                elif _skipped_forecast(dialogue) and (due := await turn.step(_add_forecast)):
-                    dialogue = due
-                elif services.models:
-                    step = await services.models.ask(_prompt(opening, dialogue), seconds)
+                    dialogue = await rounds.run(turn, dialogue, deadline - clock.monotonic())
+                elif models:
+                    step = await models.ask(_prompt(opening, dialogue), deadline - clock.monotonic())
                     dialogue = await turn.step(partial(_record, step))
                 else:  # resumed after the operator removed it
-                    raise ModelFailure("outage")
-    except ModelFailure as caught:
-        failure = caught
-    await _end(failure, turn)
+                    raise ModelFailure(FailureKind.OUTAGE)
+    except ModelFailure as failure:
+        return await _end(failure, turn)
+    return await _end(None, turn)
 
 
 async def _end(failure: ModelFailure | None, turn: Turn) -> None:
-    await turn.conclude(lambda scene: closing.close(scene, dialogue_of(scene), failure))
+    await turn.conclude(partial(receipt.write, failure))
 
 
 def _prompt(opening: list[Said | Step], dialogue: Dialogue) -> Prompt:
     """The list of tools never changes, which would break the cache; `allowed` narrows it."""
-    allowed = None
-    if len(dialogue.steps) == MAX_ROUNDS - 1:
-        allowed = []
-    elif rounds.writes_left(dialogue) <= 0:
-        allowed = list(toolbox.LOOKUPS)
-    return Prompt(prompt.INSTRUCTIONS, [*opening, *dialogue.entries()], toolbox.declarations(), allowed)
+    allowed = [] if len(dialogue.steps) == MAX_ROUNDS - 1 else rounds.allowed_tools(dialogue)
+    return Prompt(prompt.INSTRUCTIONS, [*opening, *dialogue.entries()], prompt.declarations(), allowed)
 
 
-def _record(step: Step, scene: Scene) -> Dialogue:
-    dialogue = dialogue_of(scene)
-    spending.count_call(scene, step.tokens)
-    last_round = len(dialogue.steps) == MAX_ROUNDS - 1
-    if step.ending != "complete" or (last_round and step.calls):  # not every provider obeys tool_choice
-        step = Step(ending=step.ending, tokens=step.tokens)
-    elif not (step.calls or last_round):
-        step = nudging.followed_up(Evidence(scene, dialogue), step)
+def _record(step: Step, context: ChatContext) -> Dialogue:
+    dialogue = rounds.dialogue_of(context)
+    spending.count_call(context, step.tokens)
+    is_last = len(dialogue.steps) == MAX_ROUNDS - 1
+    is_empty_claim = step.purpose == Purpose.DONE and not (step.calls or context.has_card or dialogue.held)
+    if step.failure or (is_last and step.calls):  # not every provider obeys tool_choice
+        step = Step(failure=step.failure, tokens=step.tokens)
+    elif is_empty_claim and not is_last and not any(earlier.follow_up for earlier in dialogue.steps):
+        step.follow_up = NO_WRITE
     dialogue.steps.append(step)
-    keep(scene, dialogue)
-    return dialogue
-
-
-def _skipped_forecast(dialogue: Dialogue) -> bool:
-    return len(dialogue.steps) == 1 and conditions.lacks_forecast(dialogue)
-
-
-def _add_forecast(scene: Scene) -> Dialogue | None:
-    dialogue = dialogue_of(scene)
-    if not (step := conditions.own_lookup(Evidence(scene, dialogue))):
-        return None
-    dialogue.steps.append(step)
-    keep(scene, dialogue)
     return dialogue
 
 
 def _is_over(dialogue: Dialogue) -> bool:
-    """A model that goes in circles gets no further round: the card says what it would."""
+    """Whether the model has answered, has asked, or goes in circles."""
     if not dialogue.steps or dialogue.steps[-1].follow_up:
         return False
-    return not dialogue.steps[-1].calls or rounds.only_repeats(dialogue)
+    return not dialogue.steps[-1].calls or rounds.has_asked(dialogue) or rounds.only_repeats(dialogue)

@@ -1,32 +1,37 @@
 """The daily limit on model calls, and the count of what they used."""
 
-from bot.assistant.failures import ModelFailure
-from bot.assistant.transcript import Tokens
-from bot.chat.features.owner import tell_owner
-from bot.chat.scene import Scene
+from bot.chat.context import ChatContext
+from bot.features.owner import tell_owner
+from bot.llm.failures import FailureKind, ModelFailure
+from bot.llm.transcript import Tokens
+from bot.views.refusals import model_failure
 from storage import usage
 
-OWNERS_TO_MEND = "wrong_key", "no_credit"
+OWNERS_TO_MEND = FailureKind.WRONG_KEY, FailureKind.NO_CREDIT
 
 
-def check_limit(scene: Scene) -> None:
-    used = usage.calls_by(scene.tx, scene.incoming.person_id, scene.now.date())
-    if used >= scene.services.settings.model_calls_per_day:
-        raise ModelFailure("daily_limit")
+def is_over_limit(context: ChatContext) -> bool:
+    used = usage.calls_by(context.tx, context.incoming.person_id, context.now.date())
+    return used >= context.services.settings.model_calls_per_day
 
 
-def count_call(scene: Scene, tokens: Tokens) -> None:
-    counts = usage.of(scene.tx, scene.chat, scene.incoming.person_id, scene.now.date())
+def check_limit(context: ChatContext) -> None:
+    if is_over_limit(context):
+        raise ModelFailure(FailureKind.DAILY_LIMIT)
+
+
+def count_call(context: ChatContext, tokens: Tokens) -> None:
+    counts = usage.of(context.tx, context.chat, context.incoming.person_id, context.now.date())
     counts.calls += 1
     counts.input_tokens += tokens.input
     counts.cached_tokens += tokens.cached
     counts.output_tokens += tokens.output
-    so_far = scene.turn.progress.get("tokens", {})
-    scene.save(tokens={name: so_far.get(name, 0) + count for name, count in tokens})
-    scene.services.metrics.used_tokens(tokens.model_dump())
+    so_far = context.progress.tokens or Tokens()
+    context.progress.tokens = Tokens(**{name: getattr(so_far, name) + count for name, count in tokens})
+    context.services.metrics.used_tokens(tokens.model_dump())
 
 
-def report(scene: Scene, failure: ModelFailure) -> None:
+def report(context: ChatContext, failure: ModelFailure) -> None:
     """Tell the owner of what only they can mend, once a day."""
     if failure.kind in OWNERS_TO_MEND:
-        tell_owner(scene, failure.kind, lambda say: "⚠️ " + failure.sentence(say))
+        tell_owner(context, failure.kind, lambda say: "⚠️ " + model_failure(say, failure))

@@ -1,143 +1,53 @@
-"""Voice notes: by a provider's transcription endpoint, or on this machine."""
+"""Voice notes: heard, shown, and then handled like a typed message."""
 
-import asyncio
-import io
-import logging
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
-from typing import Protocol
+from functools import partial
 
 from bot.assistant import spending
-from bot.assistant.failures import ModelFailure
-from bot.assistant.transcript import Tokens
-from bot.chat.messages import DownloadFailed, short
-from bot.chat.scene import Scene
+from bot.chat.context import ChatContext
+from bot.chat.platform import DownloadFailed
+from bot.chat.replies import reply
 from bot.chat.turn import Handler, Job, Turn
-from bot.settings import Settings, SettingsError
+from bot.llm.failures import FailureKind, ModelFailure
+from bot.llm.speech import MAX_SECONDS, Hosted
+from bot.llm.transcript import Tokens
+from bot.views.messages import short
+from bot.views.refusals import model_failure
+from storage import inbox
 
-log = logging.getLogger(__name__)
-
-MAX_SECONDS, MAX_BYTES = 300, 20 * 1024 * 1024
-LOCAL_DEADLINE_SECONDS = 600  # the first note waits for the model's download
-# Providers go by the name's ending, and do not know ".oga".
-ENDINGS = {
-    "audio/mpeg": "mp3",
-    "audio/mp4": "m4a",
-    "audio/x-m4a": "m4a",
-    "audio/wav": "wav",
-    "audio/x-wav": "wav",
-    "video/mp4": "mp4",
-}
+MAX_BYTES = 20 * 1024 * 1024
+WORTH_NAMING = FailureKind.DAILY_LIMIT, *spending.OWNERS_TO_MEND
 
 
-class Transcriber(Protocol):
-    async def transcribe(self, audio: bytes, mime_type: str | None) -> str: ...
-
-    async def close(self) -> None: ...
-
-
-class Hosted:
-    def __init__(self, settings: Settings) -> None:
-        from bot.assistant.models import client_for
-
-        own_key = settings.transcription_api_key
-        if settings.transcription_base_url or own_key:
-            self._client = client_for(settings.transcription_base_url, own_key)
-        else:
-            self._client = client_for(settings.openai_base_url, settings.openai_api_key)
-        self._model, self._seconds = settings.transcription_model, settings.model_deadline_seconds
-
-    async def transcribe(self, audio: bytes, mime_type: str | None) -> str:
-        from bot.assistant.models import as_failures
-
-        file = f"voice.{ENDINGS.get(mime_type or '', 'ogg')}", audio
-        with as_failures():
-            async with asyncio.timeout(self._seconds):
-                reply = await self._client.audio.transcriptions.create(model=self._model, file=file)
-        if not isinstance(text := getattr(reply, "text", None), str):
-            raise ModelFailure("outage")
-        return text
-
-    async def close(self) -> None:
-        await self._client.close()
-
-
-class Local:
-    def __init__(self, name: str) -> None:
-        try:
-            import faster_whisper
-        except ImportError:
-            raise SettingsError('WHISPER_MODEL needs an extra: pip install ".[voice]"') from None
-        self._model = cache(partial(faster_whisper.WhisperModel, name, device="cpu", compute_type="int8"))
-        self._thread = ThreadPoolExecutor(1, "whisper")  # it computes outside the interpreter's lock
-
-    async def transcribe(self, audio: bytes, mime_type: str | None) -> str:
-        async with asyncio.timeout(LOCAL_DEADLINE_SECONDS):
-            return await asyncio.get_running_loop().run_in_executor(self._thread, self._hear, audio)
-
-    async def close(self) -> None:
-        self._thread.shutdown(wait=False, cancel_futures=True)
-
-    def _hear(self, audio: bytes) -> str:
-        try:
-            segments, _ = self._model().transcribe(io.BytesIO(audio), vad_filter=True)
-            return "".join(segment.text for segment in segments if segment.start < MAX_SECONDS)
-        except Exception as error:  # the decoder's and the hub's errors share no base
-            log.exception("Transcription failed")
-            raise ModelFailure("rejected") from error
-
-
-def transcriber_for(settings: Settings) -> Transcriber | None:
-    if settings.whisper_model:
-        return Local(settings.whisper_model)
-    hosted = settings.has_model or settings.transcription_base_url or settings.transcription_api_key
-    return Hosted(settings) if hosted else None
-
-
-def begin(scene: Scene, then: Handler) -> Job | None:
-    """`then` handles the message once its words are known."""
-    say, note, transcriber = scene.say, scene.incoming.attachment, scene.services.transcriber
+def begin(context: ChatContext, then: Handler) -> Job | None:
+    """Transcribe the note; `then` handles the message once its words are known."""
+    say, note, transcriber = context.say, context.incoming.attachment, context.services.transcriber
     if not (transcriber and note):
-        return scene.reply(say("This bot is not set up for voice notes. Please write it."))
+        return reply(context, say("This bot is not set up for voice notes. Please write it."))
     if note.seconds > MAX_SECONDS or note.size > MAX_BYTES:
-        return scene.reply(
-            say(
-                "That is too long for me: up to {minutes} minutes and {size} MB.",
-                minutes=MAX_SECONDS // 60,
-                size=MAX_BYTES >> 20,
-            )
-        )
+        limits = {"minutes": MAX_SECONDS // 60, "size": MAX_BYTES >> 20}
+        return reply(context, say("That is too long for me: up to {minutes} minutes and {size} MB.", **limits))
     is_paid = isinstance(transcriber, Hosted)
+    inbox.move_to_model(context.tx, context.entry)
 
-    def show(scene: Scene, heard: str) -> None:
+    def show_heard(heard: str, context: ChatContext) -> None:
         if is_paid:
-            spending.count_call(scene, Tokens())
-        scene.save(**{"heard" if scene.incoming.foreign_at else "text": heard})
-        scene.reply(say("🎤 <i>{heard}</i>", heard=short(heard, 3500)))
+            spending.count_call(context, Tokens())
+        context.progress.heard = heard
+        reply(context, say("🎤 <i>{heard}</i>", heard=short(heard, 3500)))
 
     async def listen(turn: Turn) -> None:
-        problem = say("I heard no words in that.")
+        heard, problem = "", say("I heard no words in that.")
         try:
             if is_paid:
                 await turn.step(spending.check_limit)
             async with turn.typing():
-                heard = (
-                    await transcriber.transcribe(await turn.services.platform.download(note), note.mime_type)
-                ).strip()
+                heard = await transcriber.transcribe(await turn.services.platform.download(note), note.mime_type)
         except (ModelFailure, DownloadFailed, TimeoutError) as fault:
-            limited = isinstance(fault, ModelFailure) and fault.kind in (
-                "daily_limit",
-                "no_credit",
-                "wrong_key",
-            )
-            heard, problem = (
-                "",
-                fault.sentence(say)
-                if isinstance(fault, ModelFailure) and limited
-                else say("I could not transcribe that. Please write it."),
-            )
-        if heard:
-            await turn.step(lambda scene: show(scene, heard))
-        await turn.conclude(then if heard else lambda scene: scene.reply(problem))
+            problem = say("I could not transcribe that. Please write it.")
+            if isinstance(fault, ModelFailure) and fault.kind in WORTH_NAMING:
+                problem = model_failure(say, fault)
+        if heard := heard.strip():
+            await turn.step(partial(show_heard, heard))
+        await turn.conclude(then if heard else lambda context: reply(context, problem))
 
     return listen

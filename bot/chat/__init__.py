@@ -1,1 +1,1 @@
-"""The conversation, whatever the platform: who may speak, what a message means, what is shown."""
+"""What a handler has at hand in a turn: its context, replies, questions and the card."""

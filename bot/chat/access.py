@@ -2,8 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from bot.chat.messages import Incoming
-from bot.settings import Settings
+from bot.chat.platform import Incoming
+from bot.config.settings import Settings
 from storage import chats, people
 from storage.database import Tx
 from storage.tables import Chat

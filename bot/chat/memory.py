@@ -1,10 +1,17 @@
-"""What the assistant later recalls of turns that needed no model."""
+"""What the assistant later recalls of a turn."""
 
-from bot.chat.messages import short
-from bot.chat.scene import Scene
+from bot.chat.context import ChatContext
+from bot.chat.progress import Dialogue
+from bot.views.messages import short
 from storage import conversation
 
 
-def note(scene: Scene, outcome: str) -> None:
-    said = "" if scene.incoming.button else short(scene.text, 300)
-    conversation.remember(scene.tx, scene.chat, {"said": said, "outcome": outcome}, scene.now)
+def remember(context: ChatContext, dialogue: Dialogue) -> None:
+    conversation.remember(
+        context.tx, context.chat, dialogue.model_dump(mode="json", exclude_defaults=True), context.now
+    )
+
+
+def note(context: ChatContext, outcome: str) -> None:
+    """Remember a turn that needed no model."""
+    remember(context, Dialogue(said="" if context.incoming.button else short(context.text, 300), outcome=outcome))

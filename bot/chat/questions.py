@@ -1,47 +1,70 @@
-"""The one question that a chat may have open, and whether a message answers it."""
+"""Drafts that wait for a tap, and the one question that a chat may have open for a typed answer."""
 
-from datetime import timedelta
+from typing import ClassVar, TypeVar
 
-from bot.chat.registry import ANSWERS, NotAnAnswer
-from bot.chat.scene import Scene
-from bot.chat.turn import Job
+from markupsafe import Markup
+
+from bot.chat.context import ChatContext
+from bot.chat.replies import reply
+from bot.views.items import zone_name
+from bot.views.messages import button, in_rows, lines
+from scheduler.agenda.limits import Refused
 from storage import drafts
-from storage.tables import Draft
+from storage.drafts import Data, DraftData
 
-LIFE = timedelta(hours=1)
-
-
-def take_answer(scene: Scene) -> Job | None:
-    say, question, link = scene.say, _open(scene), scene.replied_to
-    if not question:
-        raise NotAnAnswer
-    close(scene)
-    if link and link.item_id != question.data.get("item"):  # a reply to something else is about that
-        raise NotAnAnswer
-    if not _is_lasting(scene, question) and scene.incoming.at - question.at > LIFE:
-        raise NotAnAnswer
-    if scene.is_one_of(say.label("cancel|stop|no|never mind|nevermind|forget it")):
-        scene.chat.question_id = None
-        return scene.reply(say("All right, nothing was changed."))
-    try:
-        return ANSWERS[question.kind](scene, question)
-    except NotAnAnswer:
-        if not scene.services.models:  # nobody else can take the talk further, so the person may try again
-            scene.chat.question_id = question.id
-        raise
+COMMON_ZONES = {
+    "de": ["Europe/Berlin", "Europe/Vienna", "Europe/Zurich"],
+    "en": ["Europe/London", "Europe/Berlin", "America/New_York", "America/Chicago", "America/Los_Angeles"],
+}
 
 
-def close(scene: Scene) -> None:
-    """The person has gone on to something else."""
-    if (question := _open(scene)) and not _is_lasting(scene, question):
-        scene.chat.question_id = None
+class Question(DraftData):
+    takes_no: ClassVar[bool] = False  # whether "no" is an answer, and not a way out
+    person: int = 0  # who was asked
+    item: int = 0  # what it is about; a reply to a message about something else is no answer
 
 
-def _open(scene: Scene) -> Draft | None:
-    question = drafts.by_id(scene.tx, scene.chat, scene.chat.question_id) if scene.chat.question_id else None
-    return question if question and question.data["person"] == scene.incoming.person_id else None
+class ZoneQuestion(Question):
+    kind_name: ClassVar = "zone"
 
 
-def _is_lasting(scene: Scene, question: Draft) -> bool:
-    """Parked requests wait for the first zone."""
-    return question.kind == "zone" and not scene.chat.zone
+Asked = TypeVar("Asked", bound=Question)
+
+
+def keep(context: ChatContext, data: Data, parent_id: int | None = None) -> Data:
+    """Store a draft, whose id goes into a button."""
+    return drafts.add(context.tx, context.chat, data, context.now, parent_id)
+
+
+def kept(context: ChatContext, draft_id: int, kind: type[Data]) -> Data:
+    if not (data := drafts.by_id(context.tx, context.chat, draft_id, kind)):
+        raise Refused("expired")
+    return data
+
+
+def take(context: ChatContext, draft_id: int, kind: type[Data]) -> Data:
+    """Use a draft up, so that a second tap finds none."""
+    data = kept(context, draft_id, kind)
+    drafts.discard(context.tx, context.chat, draft_id)
+    return data
+
+
+def ask(context: ChatContext, question: Asked) -> Asked:
+    """Have the person's next message offered to the `@answer` for this kind of question."""
+    question.person = context.incoming.person_id
+    context.chat.question_id = keep(context, question).id
+    return question
+
+
+def worded(context: ChatContext, text: Markup) -> Markup:
+    """A question's text. In a group it asks for a reply, since only that is sure to reach the bot."""
+    return lines(text, context.say("<i>Please reply to this message.</i>") if context.chat.is_group else None)
+
+
+def ask_for_zone(context: ChatContext, opening: str) -> None:
+    say, cities = context.say, context.say.babel.time_zones
+    ask(context, ZoneQuestion())
+    zones = COMMON_ZONES[say.language]
+    choices = [button(cities.get(zone, {}).get("city") or zone_name(zone), "zone", zone) for zone in zones]
+    text = say("{opening} Tap one, type your city, or share your location.", opening=opening)
+    reply(context, worded(context, text), in_rows(choices, 3))

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from bot.chat.scene import Scene
+from bot.chat.context import ChatContext
+from bot.chat.questions import Asked, Question
 from bot.chat.turn import Job
-from storage.tables import Draft
 
-OnCommand = Callable[[Scene, str], Job | None]
-OnAnswer = Callable[[Scene, Draft], Job | None]
+OnCommand = Callable[[ChatContext, str], Job | None]
+OnAnswer = Callable[[ChatContext, Asked], Job | None]
 OnButton = TypeVar("OnButton", bound=Callable[..., Job | None])
 
 
@@ -26,7 +26,7 @@ class Command:
 
 COMMANDS: dict[str, Command] = {}
 BUTTONS: dict[str, Callable[..., Job | None]] = {}
-ANSWERS: dict[str, OnAnswer] = {}
+ANSWERS: dict[str, tuple[type[Question], OnAnswer[Any]]] = {}
 
 
 def command(name: str, description: str | None, for_owner: bool = False) -> Callable[[OnCommand], OnCommand]:
@@ -38,7 +38,7 @@ def command(name: str, description: str | None, for_owner: bool = False) -> Call
 
 
 def pressed(action: str) -> Callable[[OnButton], OnButton]:
-    """The action's name and arguments live on in messages already sent, so they never change."""
+    """Handle a button. Its action and arguments live on in messages already sent, so they never change."""
 
     def register(run: OnButton) -> OnButton:
         BUTTONS[action] = run
@@ -47,9 +47,9 @@ def pressed(action: str) -> Callable[[OnButton], OnButton]:
     return register
 
 
-def answer(kind: str) -> Callable[[OnAnswer], OnAnswer]:
-    def register(run: OnAnswer) -> OnAnswer:
-        ANSWERS[kind] = run
+def answer(kind: type[Asked]) -> Callable[[OnAnswer[Asked]], OnAnswer[Asked]]:
+    def register(run: OnAnswer[Asked]) -> OnAnswer[Asked]:
+        ANSWERS[kind.kind_name] = kind, run
         return run
 
     return register

@@ -1,6 +1,6 @@
 """One turn, as a row of transactions with the waiting in between.
 
-A handler is a plain function of a scene. If it needs the network, it returns a job, which does the
+A handler is a plain function of a `ChatContext`. If it needs the network, it returns a job, which does the
 waiting and ends with a handler of its own. Whatever a turn says commits together with its end.
 """
 
@@ -9,26 +9,27 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
-from bot.chat.messages import Incoming, button, in_rows, short
-from bot.chat.scene import NeedsZone, Scene, Services
-from bot.chat.views import refusals
-from bot.chat.views.items import zone_name
+from bot.chat import card, questions
+from bot.chat.context import ChatContext
+from bot.chat.platform import Incoming
+from bot.chat.replies import reply
+from bot.chat.services import Services
+from bot.tools.context import NeedsZone
+from bot.views import refusals
+from bot.views.messages import short
 from storage import inbox, usage
 from storage.database import Tx, announce
+from storage.enums import InboxState
 
 T = TypeVar("T")
 Job = Callable[["Turn"], Awaitable[None]]
-Handler = Callable[[Scene], Job | None]
+Handler = Callable[[ChatContext], Job | None]
 
 TYPING_SECONDS = 4.5
-COMMON_ZONES = {
-    "de": ["Europe/Berlin", "Europe/Vienna", "Europe/Zurich"],
-    "en": ["Europe/London", "Europe/Berlin", "America/New_York", "America/Chicago", "America/Los_Angeles"],
-}
 
 
 class TurnLost(Exception):
-    """Another process has taken over, or the chat was erased."""
+    """Another process has taken over, the chat was erased, or the turn was undone."""
 
 
 class Turn:
@@ -37,28 +38,33 @@ class Turn:
     def __init__(self, services: Services, turn_id: int, worker: int) -> None:
         self.services, self.id, self.worker = services, turn_id, worker
 
-    async def step(self, work: Callable[[Scene], T]) -> T:
+    async def step(self, work: Callable[[ChatContext], T]) -> T:
+        """Run `work` in a transaction of its own."""
+
         def within(tx: Tx) -> T:
             if not (held := inbox.held(tx, self.id, self.worker)):
                 raise TurnLost
-            scene = Scene(self.services, tx, *held)
-            self.incoming = scene.incoming
-            result = work(scene)
-            scene.update_card()
+            context = ChatContext(self.services, tx, *held)
+            self.incoming = context.incoming
+            result = work(context)
+            card.update(context)
+            context.entry.progress = context.progress.model_dump(mode="json", exclude_defaults=True)
             return result
 
         return await self.services.database.run(within)
 
     async def conclude(self, handler: Handler) -> None:
-        def handle(scene: Scene) -> Job | None:
-            return handler(scene) or close(scene, "done")
+        """Run the handler and its job, if it returns one; that ends the turn."""
+
+        def handle(context: ChatContext) -> Job | None:
+            return handler(context) or close(context, InboxState.DONE)
 
         try:
             if job := await self.step(handle):
                 await job(self)
         except refusals.REFUSALS as refusal:
             why = refusal
-            await self.conclude(lambda scene: scene.reply(refusals.explain(scene.say, why)))
+            await self.conclude(lambda context: reply(context, refusals.explain(context.say, why)))
         except NeedsZone:
             await self.step(_park)
 
@@ -76,35 +82,23 @@ class Turn:
             showing.cancel()
 
 
-def close(scene: Scene, state: str) -> None:
-    if scene.turn not in scene.tx:  # erased with its chat
+def close(context: ChatContext, state: InboxState) -> None:
+    """End the turn: add the default reminders, count the request, and let the chat's next turn begin."""
+    if context.entry not in context.tx:  # erased with its chat
         return
-    for item in scene.agenda.add_default_reminders() if scene.has_card else []:
-        scene.extras.notes.append(
-            scene.say("🔕 {title} is so soon that I set no reminder.", title=short(item.title, 60))
+    for item in context.agenda.add_default_reminders() if context.has_card else []:
+        context.extras.notes.append(
+            context.say("🔕 {title} is so soon that I set no reminder.", title=short(item.title, 60))
         )
-    scene.turn.state = state
-    if not (scene.incoming.button or scene.incoming.event):
-        counts = usage.of(scene.tx, scene.chat, scene.incoming.person_id, scene.now.date())
+    context.entry.state = state
+    if not (context.incoming.button or context.incoming.event):
+        counts = usage.of(context.tx, context.chat, context.incoming.person_id, context.now.date())
         counts.requests += 1
-        counts.model_requests += "tokens" in scene.turn.progress
-    announce(scene.tx, "inbox")
+        counts.model_requests += context.progress.tokens is not None
+    announce(context.tx, "inbox")
 
 
-def ask_for_zone(scene: Scene, opening: str) -> None:
-    say = scene.say
-    scene.ask("zone", {})
-    cities = say.babel.time_zones
-    choices = [
-        button(cities.get(zone, {}).get("city") or zone_name(zone), "zone", zone) for zone in COMMON_ZONES[say.language]
-    ]
-    scene.reply(
-        scene.question(say("{opening} Tap one, type your city, or share your location.", opening=opening)),
-        in_rows(choices, 3),
-    )
-
-
-def _park(scene: Scene) -> None:
-    ask_for_zone(scene, scene.say("Before I save that: which time zone are you in?"))
-    scene.turn.state = "parked"
-    announce(scene.tx, "inbox")
+def _park(context: ChatContext) -> None:
+    questions.ask_for_zone(context, context.say("Before I save that: which time zone are you in?"))
+    context.entry.state = InboxState.PARKED
+    announce(context.tx, "inbox")

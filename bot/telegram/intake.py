@@ -10,14 +10,15 @@ from zoneinfo import ZoneInfo
 
 from telegram import Update, error
 
-from bot.chat import access, door
-from bot.chat.features.welcome import menu
-from bot.chat.phrasebook import LANGUAGES, Phrasebook
-from bot.chat.scene import Services
-from bot.settings import SettingsError
+from bot.chat import access
+from bot.chat.services import Services
+from bot.config.settings import SettingsError
+from bot.dispatch import admission
+from bot.features.welcome import menu
 from bot.telegram.platform import WRONG_TOKEN, Telegram, seconds_to_wait
 from bot.telegram.updates import KINDS, incoming_of
-from scheduler.pacing import backoff
+from bot.views.translator import LANGUAGES, Translator
+from scheduler.delivery.pacing import backoff
 from storage.database import StorageError, Tx
 
 log = logging.getLogger(__name__)
@@ -74,7 +75,7 @@ class Intake:
                 self._answers.add(task := asyncio.create_task(self._answer(query.id)))
                 task.add_done_callback(self._answers.discard)
             if incoming := incoming_of(update, self._bot.bot, self._services.clock.now()):
-                await door.accept(self._services, incoming)
+                await admission.accept(self._services, incoming)
         except StorageError:
             raise
         except Exception:
@@ -93,7 +94,7 @@ class Intake:
             raise SettingsError(f"WEBHOOK_URL was refused by Telegram: {refusal.message}") from None
 
     async def _set_menu(self) -> None:
-        phrasebooks = (Phrasebook(locale, ZoneInfo("UTC"), self._services.clock.now()) for locale in LANGUAGES)
+        phrasebooks = (Translator(locale, ZoneInfo("UTC"), self._services.clock.now()) for locale in LANGUAGES)
         for language, commands in {say.language: list(menu(say).items()) for say in phrasebooks}.items():
             await _persistently(
                 partial(self._bot.set_my_commands, commands, language_code=None if language == "en" else language)

@@ -11,12 +11,13 @@ from markupsafe import escape
 from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, error
 from telegram.warnings import PTBUserWarning
 
-from bot.chat import markup
-from bot.chat.messages import Attachment, DownloadFailed, Message
-from bot.settings import Settings, SettingsError
+from bot.chat.platform import Attachment, DownloadFailed
+from bot.config.settings import Settings, SettingsError
 from bot.telegram.transport import Transport
-from scheduler.delivery import ChatGone, ChatMoved, Destination, TryLater, Undeliverable
-from scheduler.pacing import Limits
+from bot.views import markup
+from bot.views.messages import Message
+from scheduler.delivery.pacing import Limits
+from scheduler.delivery.sender import ChatGone, ChatMoved, Destination, TryLater, Undeliverable
 
 log = logging.getLogger(__name__)
 # It warns of `retry_after`'s coming type, which is handled, and of raw calls, which intake needs.

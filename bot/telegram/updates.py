@@ -6,7 +6,7 @@ from typing import Any
 
 from telegram import Chat, ChatMember, Message, Update, User
 
-from bot.chat.messages import Attachment, Incoming
+from bot.chat.platform import Attachment, AttachmentKind, ChatEvent, Incoming
 
 KINDS = ["message", "edited_message", "callback_query", "my_chat_member"]
 PICTURES = "image/jpeg", "image/png", "image/webp"
@@ -39,7 +39,13 @@ def incoming_of(update: Update, me: User, now: datetime) -> Incoming | None:
             member.status not in (ChatMember.LEFT, ChatMember.BANNED)
             for member in (change.old_chat_member, change.new_chat_member)
         )
-        event = "left" if not is_in else "joined" if facts["is_group"] and not was_in else "returned"
+        event = (
+            ChatEvent.LEFT
+            if not is_in
+            else ChatEvent.JOINED
+            if facts["is_group"] and not was_in
+            else ChatEvent.RETURNED
+        )
         return Incoming(key=f"{update.update_id} {event}", at=change.date, **facts | {"event": event})
     if not message:
         return None
@@ -47,7 +53,7 @@ def incoming_of(update: Update, me: User, now: datetime) -> Incoming | None:
     if message.migrate_to_chat_id or message.migrate_from_chat_id:
         facts["address"] = message.migrate_from_chat_id or chat.id
         return Incoming(
-            key=key, at=message.date, event="moved", moved_to=message.migrate_to_chat_id or chat.id, **facts
+            key=key, at=message.date, event=ChatEvent.MOVED, moved_to=message.migrate_to_chat_id or chat.id, **facts
         )
     content = _content(message, me)
     if content is None:
@@ -100,12 +106,14 @@ def _content(message: Message, me: User) -> dict[str, Any] | None:
 
 def _attachment(message: Message) -> Attachment | None:
     if message.photo:
-        return Attachment(id=message.photo[-1].file_id, kind="photo", size=message.photo[-1].file_size or 0)
+        return Attachment(
+            id=message.photo[-1].file_id, kind=AttachmentKind.PHOTO, size=message.photo[-1].file_size or 0
+        )
     if sound := message.voice or message.audio:
         length = sound.to_dict().get("duration", 0)
         return Attachment(
             id=sound.file_id,
-            kind="voice",
+            kind=AttachmentKind.VOICE,
             mime_type=sound.mime_type,
             size=sound.file_size or 0,
             seconds=length,
@@ -114,9 +122,15 @@ def _attachment(message: Message) -> Attachment | None:
         is_calendar = file.mime_type == "text/calendar" or (file.file_name or "").lower().endswith(
             (".ics", ".ical", ".vcs")
         )
-        kind = "calendar" if is_calendar else "photo" if file.mime_type in PICTURES else "other"
+        kind = (
+            AttachmentKind.CALENDAR
+            if is_calendar
+            else AttachmentKind.PHOTO
+            if file.mime_type in PICTURES
+            else AttachmentKind.OTHER
+        )
         return Attachment.model_validate(
             {"id": file.file_id, "kind": kind, "mime_type": file.mime_type, "size": file.file_size or 0}
         )
     unread = message.video or message.video_note or message.sticker or message.contact or message.poll
-    return Attachment(id="", kind="other") if unread else None
+    return Attachment(id="", kind=AttachmentKind.OTHER) if unread else None

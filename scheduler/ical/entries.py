@@ -12,9 +12,9 @@ from icalendar import vDuration
 from scheduler.ical.events import ALL_DAY_LEAD, Event, LeftOut, Unusable
 from scheduler.ical.syntax import Component, Property
 from scheduler.ical.zones import UTC_ZONE, Zones
-from scheduler.recurrence import DAY_MINUTES, instant, wall_time
-from scheduler.rules import BadRule, checked, joined, parts
-from scheduler.schedule import Schedule
+from scheduler.time.recurrence import DAY_MINUTES, instant, wall_time
+from scheduler.time.rules import BadRule, checked, joined, parts
+from scheduler.time.schedule import Schedule
 
 MAX_ALARMS = 10
 MAX_RULES = 24
@@ -38,7 +38,7 @@ class Time(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Entry:
+class FileEntry:
     event: Event  # without the dates below, which need the whole series
     start: Time
     sequence: int
@@ -55,7 +55,7 @@ def uid_of(component: Component) -> str:
     return hashlib.sha256(marks.encode()).hexdigest()[:32]
 
 
-def read_entry(component: Component, zones: Zones, cancelled: bool, left_out: Counter[LeftOut]) -> Entry:
+def read_entry(component: Component, zones: Zones, cancelled: bool, left_out: Counter[LeftOut]) -> FileEntry:
     """Raises Unusable."""
     recurrence_id = component.first("RECURRENCE-ID")
     start_line = component.first("DTSTART") or recurrence_id
@@ -80,7 +80,7 @@ def read_entry(component: Component, zones: Zones, cancelled: bool, left_out: Co
         alarms=_alarms(component, start, schedule, zones, left_out),
         cancelled=cancelled or component.text("STATUS").upper() == "CANCELLED",
     )
-    return Entry(
+    return FileEntry(
         event,
         start,
         sequence=component.number("SEQUENCE"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from scheduler.schedule import Schedule
+from scheduler.time.schedule import Schedule
 
 ALL_DAY_LEAD = 9 * 60  # an all-day event's alarms count from 09:00 here, and from midnight in a file
 

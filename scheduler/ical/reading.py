@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from zoneinfo import ZoneInfo
 
-from scheduler.ical.entries import Entry, read_entry
+from scheduler.ical.entries import FileEntry, read_entry
 from scheduler.ical.events import BadCalendar, Contents, Event, LeftOut, Unusable
 from scheduler.ical.series import events_of
 from scheduler.ical.syntax import calendars
@@ -24,7 +24,7 @@ def read_calendar(data: bytes, chat_zone: ZoneInfo) -> Contents:
     return Contents(events, +left_out)
 
 
-def _entries_by_uid(data: bytes, chat_zone: ZoneInfo, left_out: Counter[LeftOut]) -> dict[str, list[Entry]]:
+def _entries_by_uid(data: bytes, chat_zone: ZoneInfo, left_out: Counter[LeftOut]) -> dict[str, list[FileEntry]]:
     found = calendars(data)
     if sum(child.name == "VEVENT" for calendar in found for child in calendar.children) > MAX_EVENTS:
         raise BadCalendar("too_many", f"the file has more than {MAX_EVENTS} events")

@@ -7,11 +7,11 @@ from datetime import datetime, time, timedelta
 from itertools import islice, takewhile
 from zoneinfo import ZoneInfo
 
-from scheduler.ical.entries import Entry, Time
+from scheduler.ical.entries import FileEntry, Time
 from scheduler.ical.events import Event, LeftOut
-from scheduler.recurrence import instances, instant, is_planned, own_zone
-from scheduler.rules import WEEKDAYS, ending, joined, parsed, parts, stamp
-from scheduler.schedule import Change, Schedule
+from scheduler.time.recurrence import instant, is_planned, occurrences, own_zone
+from scheduler.time.rules import WEEKDAYS, ending, joined, parsed, parts, stamp
+from scheduler.time.schedule import Change, Schedule
 
 MAX_LISTED = 500  # the dates that stand in for a rule which cannot be moved
 
@@ -19,8 +19,8 @@ _SECOND = timedelta(seconds=1)
 _SKIPPED = Change(skipped=True)
 
 
-def events_of(entries: list[Entry], chat_zone: ZoneInfo, left_out: Counter[LeftOut]) -> list[Event]:
-    newest: dict[datetime | None, Entry] = {}
+def events_of(entries: list[FileEntry], chat_zone: ZoneInfo, left_out: Counter[LeftOut]) -> list[Event]:
+    newest: dict[datetime | None, FileEntry] = {}
     for entry in sorted(entries, key=lambda entry: entry.sequence):
         newest[entry.original.instant(chat_zone) if entry.original else None] = entry
     left_out["duplicate"] += len(entries) - len(newest)
@@ -32,19 +32,19 @@ def events_of(entries: list[Entry], chat_zone: ZoneInfo, left_out: Counter[LeftO
     return list(_Series(head, chat_zone, left_out).events(newest.values()))
 
 
-def _detached(entry: Entry, original: datetime) -> Event:
+def _detached(entry: FileEntry, original: datetime) -> Event:
     """Under a UID of its own, so that importing it cannot overwrite or cancel the whole series."""
     event = _once(entry)
     name = stamp(entry.original.local if entry.original and not entry.original.zone else original)
     return replace(event, uid=f"{event.uid}/{name}", replaces=(event.uid, original))
 
 
-def _once(entry: Entry) -> Event:
+def _once(entry: FileEntry) -> Event:
     return replace(entry.event, schedule=entry.event.schedule.model_copy(update={"rules": ()}))
 
 
 class _Series:
-    def __init__(self, head: Entry, chat_zone: ZoneInfo, left_out: Counter[LeftOut]) -> None:
+    def __init__(self, head: FileEntry, chat_zone: ZoneInfo, left_out: Counter[LeftOut]) -> None:
         self.head, self.left_out = head, left_out
         plan = self.plan = head.event.schedule
         self.zone = own_zone(plan, chat_zone)
@@ -57,7 +57,7 @@ class _Series:
         self.plan = plan.model_copy(update={"extra": tuple(sorted(extra))})
         self.skipped = {key for excluded in head.excluded for key in self._keys(excluded)}
 
-    def events(self, entries: Iterable[Entry]) -> Iterator[Event]:
+    def events(self, entries: Iterable[FileEntry]) -> Iterator[Event]:
         changed = {self._keys(entry.original)[0]: entry for entry in entries if entry.original}
         changed = {key: entry for key, entry in sorted(changed.items()) if self._counts(key, entry)}
         if not self.plan.repeats and self.plan.start in changed:  # a single event, changed as a whole
@@ -75,7 +75,7 @@ class _Series:
             if event := self._stretch(first, stop, changed):
                 yield event
 
-    def _counts(self, key: datetime, entry: Entry) -> bool:
+    def _counts(self, key: datetime, entry: FileEntry) -> bool:
         """A change to a date that the series lacks still stands, unless the series has since moved on."""
         outdated = entry.event.schedule.rules and entry.sequence < self.head.sequence
         if entry.event.cancelled or outdated:
@@ -95,7 +95,9 @@ class _Series:
             return list(day) or [self._key(moment)]
         return [self._key(moment)]
 
-    def _stretch(self, first: datetime | None, stop: datetime | None, changed: dict[datetime, Entry]) -> Event | None:
+    def _stretch(
+        self, first: datetime | None, stop: datetime | None, changed: dict[datetime, FileEntry]
+    ) -> Event | None:
         """The series from one "this and all following" change up to the next."""
         event = changed[first].event if first else self.head.event
         shift = self._key(changed[first].start) - first if first else timedelta()
@@ -113,7 +115,7 @@ class _Series:
         schedule = plan.model_copy(update={"minutes": event.schedule.minutes, "exceptions": exceptions})
         return replace(event, uid=f"{event.uid}/{stamp(first)}" if first else event.uid, schedule=schedule)
 
-    def _change(self, key: datetime, entry: Entry, series: Event) -> Change:
+    def _change(self, key: datetime, entry: FileEntry, series: Event) -> Change:
         event, start = entry.event, self._key(entry.start)
         if event.cancelled:
             return _SKIPPED
@@ -153,7 +155,7 @@ class _Series:
 
 def _between(plan: Schedule, zone: ZoneInfo, first: datetime | None, stop: datetime | None) -> Iterator[datetime]:
     after = instant(first, zone) - _SECOND if first else None
-    keys = (found.key for found in instances(plan, zone, after))
+    keys = (found.key for found in occurrences(plan, zone, after))
     return takewhile(lambda key: stop is None or key < stop, keys)
 
 

@@ -12,18 +12,18 @@ from icalendar import Parameters, vDuration
 from scheduler.ical.events import ALL_DAY_LEAD, Event
 from scheduler.ical.syntax import folded, text_line
 from scheduler.ical.zones import UTC_ZONE, definition
-from scheduler.recurrence import (
-    Instance,
-    instances,
+from scheduler.time.recurrence import (
+    Occurrence,
     instant,
     is_planned,
-    occurrence,
+    occurrence_of,
+    occurrences,
     on_its_clock,
     own_zone,
     wall_time,
 )
-from scheduler.rules import ending, joined, parts, stamp
-from scheduler.schedule import Change, Schedule
+from scheduler.time.rules import ending, joined, parts, stamp
+from scheduler.time.schedule import Change, Schedule
 
 _HEADER = ("BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//Terminbot//Terminbot//EN", "CALSCALE:GREGORIAN")
 _ZONE_YEARS_AHEAD = 20
@@ -52,11 +52,11 @@ class _Part:
     rule: str | None = None
     added: set[datetime] = field(default_factory=set)
     excluded: set[datetime] = field(default_factory=set)
-    changed: dict[datetime, Instance] = field(default_factory=dict)
+    changed: dict[datetime, Occurrence] = field(default_factory=dict)
 
     def ruled(self, after: datetime | None = None) -> Iterator[datetime]:
         plan = Schedule(start=self.first, rules=(self.rule,) if self.rule else ())
-        return (found.start for found in instances(plan, self.clock, after))
+        return (found.start for found in occurrences(plan, self.clock, after))
 
     def rules_in(self, moment: datetime) -> bool:
         return next(self.ruled(moment - timedelta.resolution), None) == moment
@@ -71,7 +71,7 @@ class _Writer:
 
     def lines(self) -> Iterator[str]:
         if not self.schedule.repeats:
-            for only in instances(self.schedule, self.zone):
+            for only in occurrences(self.schedule, self.zone):
                 yield from self._component(self.event.uid, only, self.zone)
             return
         for number, part in enumerate(self._parts(), start=1):
@@ -80,7 +80,7 @@ class _Writer:
             repeats = [f"RRULE:{self._rule(part.rule, part.clock)}"] if part.rule else []
             repeats += [self._time("RDATE", key, part.clock) for key in sorted(part.added)]
             repeats += [self._time("EXDATE", key, part.clock) for key in sorted(part.excluded)]
-            first = occurrence(usual, part.clock, part.first, None)
+            first = occurrence_of(usual, part.clock, part.first, None)
             yield from self._component(uid, first, part.clock, repeats)
             for key, found in sorted(part.changed.items()):
                 original = self._time("RECURRENCE-ID", key, part.clock)
@@ -119,13 +119,13 @@ class _Writer:
             return None
         return _Part(first, clock, ending(text, rule.end) if rule.end and (paused or rule.until) else text)
 
-    def _changed(self, key: datetime) -> Instance | None:
+    def _changed(self, key: datetime) -> Occurrence | None:
         """The changed occurrence, if it takes place."""
         change = self.schedule.exceptions[key]
         paused = (change.start or key) < (self.schedule.paused_until or datetime.min)
         if change.skipped or paused or not is_planned(self.schedule, self.zone, key):
             return None
-        return occurrence(self.schedule, self.zone, key, change)
+        return occurrence_of(self.schedule, self.zone, key, change)
 
     def _rule(self, text: str, clock: ZoneInfo) -> str:
         fields = parts(text)
@@ -144,7 +144,7 @@ class _Writer:
             clock = UTC_ZONE
         return self._time(name, wall_time(moment, clock), clock)
 
-    def _component(self, uid: str, found: Instance, clock: ZoneInfo, repeats: Iterable[str] = ()) -> Iterator[str]:
+    def _component(self, uid: str, found: Occurrence, clock: ZoneInfo, repeats: Iterable[str] = ()) -> Iterator[str]:
         event, change = self.event, found.change or Change()
         title = event.title if change.title is None else change.title
         location = event.location if change.location is None else change.location

@@ -13,8 +13,8 @@ from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 from scheduler.ical.events import Unusable
 from scheduler.ical.syntax import Component
-from scheduler.recurrence import instant, wall_time
-from scheduler.rules import Rule, checked, stamp
+from scheduler.time.recurrence import instant, wall_time
+from scheduler.time.rules import Rule, checked, stamp
 
 UTC_ZONE = ZoneInfo("UTC")
 

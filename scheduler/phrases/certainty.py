@@ -10,7 +10,7 @@ from scheduler.phrases.meaning import DAY_FIELDS, RANKING, Features, Meaning
 from scheduler.phrases.reading import Reading, Unreadable
 from scheduler.phrases.resolve import resolve
 from scheduler.phrases.search import Mention, is_named
-from scheduler.phrases.tokens import Gap
+from scheduler.phrases.tokens import Spacing
 
 _SHORTEST_TYPO = 5
 _WAKING_HOURS = frozenset(str(hour) for hour in range(7, 24))
@@ -68,7 +68,7 @@ def _belongs_to_text(text: Text, mention: Mention, first: int) -> bool:
     at = mention.start
     if _is_quoted(text, mention):
         return True
-    if at <= first or text.tokens[at].gap == Gap.PAUSE or not (mention.reading or mention.refusal):
+    if at <= first or text.tokens[at].gap == Spacing.PAUSE or not (mention.reading or mention.refusal):
         return False
     if text.end_of("owner", at):
         return not (mention.meaning.end_clock or mention.meaning.end_day or mention.meaning.repeats)
@@ -118,7 +118,7 @@ def _leaves_time_unread(text: Text, found: list[Mention], used: list[Mention], r
 def _may_be_hour(text: Text, at: int) -> bool:
     """ "Tomorrow 10 eggs" or "tomorrow 10 standup"?"""
     token = text.tokens[at]
-    return token.gap == Gap.SPACE and token.text in _WAKING_HOURS and not text.end_of("counted", at + 1)
+    return token.gap == Spacing.SPACE and token.text in _WAKING_HOURS and not text.end_of("counted", at + 1)
 
 
 def _is_unknown_zone(text: Text, mention: Mention) -> bool:
@@ -126,7 +126,7 @@ def _is_unknown_zone(text: Text, mention: Mention) -> bool:
     place = text.tokens[mention.end]
     if not place.capital or (mention.start == 0 and mention.end + 2 == text.size):
         return False
-    return place.gap == Gap.SPACE and text.end_of("zone_word", mention.end + 1) > 0
+    return place.gap == Spacing.SPACE and text.end_of("zone_word", mention.end + 1) > 0
 
 
 def _is_mistyped_time(word: str, language: Language) -> bool:

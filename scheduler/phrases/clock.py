@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
 from scheduler.phrases.language import Language
-from scheduler.phrases.meaning import Meaning, Part
+from scheduler.phrases.meaning import DayPart, Meaning
 from scheduler.phrases.reading import Unreadable
 
 HOUR = timedelta(hours=1)
@@ -57,7 +57,7 @@ def _settled_hour(clock: Meaning, hour: int) -> int | None:
     return hour if clock.exact or hour == 0 else None
 
 
-def _hour_in_part(clock: Meaning, hour: int, part: Part) -> int:
+def _hour_in_part(clock: Meaning, hour: int, part: DayPart) -> int:
     match part:
         case "morning":
             return 0 if hour == 12 and clock.to <= clock.past else hour

@@ -7,7 +7,7 @@ from importlib.resources import files
 from scheduler.phrases.meaning import Features, Meaning, unite
 from scheduler.phrases.notation import Grammar
 from scheduler.phrases.patterns import NUMBER, Input, Match, Pattern, Words
-from scheduler.phrases.tokens import Gap, Token, fold, tokenize
+from scheduler.phrases.tokens import Spacing, Token, fold, tokenize
 
 _GRAMMARS = files("scheduler.phrases") / "grammars"
 _ALLOWANCE = 8_000  # steps of matching for one text, which bounds the time that any text can take
@@ -24,7 +24,6 @@ class Language:
         self.rules = grammar.rules
         self.counts_to_24 = grammar.settings["clock"] == ["24"]
         self.first_waking_hour = int(grammar.settings["first_waking_hour"][0])
-        self.capitalises_nouns = grammar.settings["capitals"] == ["nouns"]
         self._little_words = {fold(word) for word in grammar.settings["little_words"]}
         self._time_words = _words(self.rules["piece"]) | {NUMBER}
         self._lone_words = {NUMBER} | {word for word in self._time_words if self._is_piece(word)}
@@ -39,7 +38,7 @@ class Language:
                 yield token
             else:
                 yield token._replace(text=stems[0])
-                yield from (token._replace(text=stem, gap=Gap.NONE) for stem in stems[1:])
+                yield from (token._replace(text=stem, gap=Spacing.NONE) for stem in stems[1:])
 
     def may_open_time(self, keys: list[str]) -> bool:
         """A quick test that spares the grammar most of ordinary prose, with its "in the" and "an die"."""
@@ -48,7 +47,7 @@ class Language:
         return next((key for key in keys[1:] if key not in self._little_words), "") in self._time_words
 
     def _is_piece(self, word: str) -> bool:
-        alone = Input([Token(word, 0, 0, Gap.PAUSE, capital=True)], _ALLOWANCE)
+        alone = Input([Token(word, 0, 0, Spacing.PAUSE, capital=True)], _ALLOWANCE)
         return bool(self.rules["piece"].match(alone, 0))
 
     def _split(self, word: str) -> list[str]:

@@ -6,8 +6,8 @@ The grammars fill these fields by name.
 from enum import IntEnum
 from typing import Any, Literal, NamedTuple
 
-Unit = Literal["second", "minute", "hour", "day", "workday", "week", "month", "year"]
-Part = Literal["morning", "late_morning", "noon", "afternoon", "evening", "night"]
+TimeUnit = Literal["second", "minute", "hour", "day", "workday", "week", "month", "year"]
+DayPart = Literal["morning", "late_morning", "noon", "afternoon", "evening", "night"]
 Features = dict[str, Any]  # a Meaning under construction
 
 
@@ -53,7 +53,7 @@ class Meaning(NamedTuple):
     half: Literal["am", "pm"] | None = None
     exact: bool = False  # on the 24-hour clock for certain
     digital: bool = False  # written like 7:30
-    part: Part | None = None
+    part: DayPart | None = None
     overnight: bool = False  # "Friday night at 2" is on Saturday
     same_time: bool = False  # as now
     zone: str | None = None
@@ -66,13 +66,13 @@ class Meaning(NamedTuple):
     earlier: tuple["Meaning", ...] = ()
     lasting: tuple["Meaning", ...] = ()
     amount: float = 0
-    unit: Unit | None = None
+    unit: TimeUnit | None = None
 
     # Ranges and repeats
     since: "Meaning | None" = None
     end_day: "Meaning | None" = None
     end_clock: "Meaning | None" = None
-    every: Unit | None = None
+    every: TimeUnit | None = None
     recurring: bool = False  # "on Mondays", which does not say how often on a Monday
     interval: float = 1
     stride: int = 1  # a quarter is three months

@@ -6,8 +6,8 @@ from typing import Any
 
 from scheduler.phrases.meaning import LISTS, Features, Loose, Meaning
 from scheduler.phrases.patterns import (
+    Alternatives,
     Capture,
-    Choice,
     Digits,
     Mark,
     Optional,
@@ -16,12 +16,12 @@ from scheduler.phrases.patterns import (
     Sequence,
     Words,
 )
-from scheduler.phrases.tokens import Gap, fold
+from scheduler.phrases.tokens import Spacing, fold
 
 _COMMENT = re.compile(r"(?:^|\s)//.*", re.MULTILINE)
 _DEFINITION = re.compile(r"^(%?\w+) *=(.*(?:\n[ \t].*|\n(?=\n))*)", re.MULTILINE)
 _SYMBOL = re.compile(r'"[^"]+"|\{[^}]*\}|<[^>]+>|[|()\[\]~^,+]|[^\s|()\[\]~^,+{<"]+')
-_GAPS = {"~": Gap.NONE, "_": Gap.SPACE, ",": Gap.PAUSE}
+_GAPS = {"~": Spacing.NONE, "_": Spacing.SPACE, ",": Spacing.PAUSE}
 _FIELDS = {*Meaning._fields, "value"}
 
 
@@ -29,7 +29,7 @@ class Grammar:
     def __init__(self, source: str) -> None:
         definitions = _DEFINITION.findall(_COMMENT.sub("", source))
         self.settings = {name[1:]: body.split() for name, body in definitions if name[0] == "%"}
-        rules: dict[str, Choice] = defaultdict(Choice)
+        rules: dict[str, Alternatives] = defaultdict(Alternatives)
         self._rules = rules
         for name, body in definitions:
             if name[0] != "%":
@@ -54,7 +54,7 @@ class Grammar:
         match symbol[0]:
             case "(" | "[":
                 options = self._options(rest)
-                group = options[0] if len(options) == 1 else Choice(options)
+                group = options[0] if len(options) == 1 else Alternatives(options)
                 return Optional(group) if symbol == "[" else group
             case "<":
                 name, _, field = symbol[1:-1].partition(":")

@@ -87,8 +87,8 @@ def _first_day(meaning: Meaning, today: date) -> Meaning | None:
 def _days(day: Meaning, now: datetime, *, today_is_open: bool) -> tuple[list[date], Doubt]:
     days = possible_days(day, now.date(), today_is_open=today_is_open)
     if (day.days_ahead or 0) > 0 and now.hour < _NIGHT_ENDS and not (day.weekdays or day.names(DATE_FIELDS)):
-        return [days[0], days[0] - DAY], "after_midnight"
-    return days, "which_week"
+        return [days[0], days[0] - DAY], Doubt.AFTER_MIDNIGHT
+    return days, Doubt.WHICH_WEEK
 
 
 def _timed_starts(day: Meaning, clock: Meaning, now: datetime, language: Language) -> tuple[list[datetime], Doubt]:
@@ -103,7 +103,7 @@ def _timed_starts(day: Meaning, clock: Meaning, now: datetime, language: Languag
         return [first, other_days[0]], doubt
     starts = [on_wall(days[0], offset, now.tzinfo) for offset in offsets]
     ahead = [start for start in starts if is_ahead(start, now)] or starts[:1]
-    return ahead[:1] if is_plain(clock, language) else ahead, "half_of_day"
+    return ahead[:1] if is_plain(clock, language) else ahead, Doubt.HALF_OF_DAY
 
 
 def _next_starts(clock: Meaning, now: datetime, language: Language, *, soonest: bool) -> tuple[list[datetime], Doubt]:
@@ -113,9 +113,9 @@ def _next_starts(clock: Meaning, now: datetime, language: Language, *, soonest: 
         today = on_wall(now.date(), offset % DAY, now.tzinfo)
         starts.append(today if is_ahead(today, now) else on_wall(now.date() + DAY, offset % DAY, now.tzinfo))
     if is_plain(clock, language):
-        return starts[:1], "half_of_day"
+        return starts[:1], Doubt.HALF_OF_DAY
     both_are_waking_hours = offsets[0] < offsets[-1]
-    return sorted(starts) if soonest and both_are_waking_hours else starts, "half_of_day"
+    return sorted(starts) if soonest and both_are_waking_hours else starts, Doubt.HALF_OF_DAY
 
 
 def _sharing_half(clock: Meaning, end: Meaning | None, language: Language) -> Meaning:

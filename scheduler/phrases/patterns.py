@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from scheduler.phrases.meaning import LISTS, RANKING, Features, Meaning, unite
-from scheduler.phrases.tokens import Gap, Token
+from scheduler.phrases.tokens import Spacing, Token
 
 Match = tuple[int, Features]  # where it ends, and what it says
 NUMBER = "0"  # stands for any digits among the tokens that a pattern can begin with
-_END = Token("\0", 0, 0, Gap.PAUSE)
+_END = Token("\0", 0, 0, Spacing.PAUSE)
 _LONGEST_LIST = 12
 
 
@@ -87,7 +87,7 @@ class Mark(Pattern):
     """Takes no token: adds features, or demands something of the next token."""
 
     features: Features = field(default_factory=dict)
-    gap: Gap | None = None
+    gap: Spacing | None = None
     capital: bool = False
 
     def match(self, text: Input, at: int) -> list[Match]:
@@ -125,7 +125,7 @@ class Sequence(Pattern):
 
 
 @dataclass(eq=False)
-class Choice(Pattern):
+class Alternatives(Pattern):
     """A rule, or a group in brackets. Only the options that can begin with the next token are tried."""
 
     options: list[Pattern] = field(default_factory=list)

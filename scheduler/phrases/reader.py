@@ -54,15 +54,15 @@ def read_parts(day: str | None, time: str | None, repeat: str | None, now: datet
 def read_duration(text: str, locale: str) -> timedelta:
     with suppress(TooInvolved):
         for words in in_each_language(text[: _LONGEST_PHRASE + 1], locale):
-            if (found := duration_between(words, 0, words.size)) is not None:
+            if (found := _duration(words)) is not None:
                 return found
     raise Unreadable
 
 
-def duration_between(words: Text, first: int, last: int) -> timedelta | None:
-    for end, features in words.language.rules["whole_duration"].match(words, first):
+def _duration(words: Text) -> timedelta | None:
+    for end, features in words.language.rules["whole_duration"].match(words, 0):
         lengths = Meaning(**features).lasting
-        if end == last and all(item.unit in SECONDS for item in lengths):
+        if end == words.size and all(item.unit in SECONDS for item in lengths):
             return timedelta(seconds=round(sum(item.amount * SECONDS[item.unit or ""] for item in lengths)))
     return None
 

@@ -2,16 +2,24 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 from typing import Literal
 
-Reason = Literal["unknown", "no_such_date", "weekday_mismatch", "bad_repeat"]
-Doubt = Literal["half_of_day", "after_midnight", "which_week"]
+Misreading = Literal["unknown", "no_such_date", "weekday_mismatch", "bad_repeat"]
+
+
+class Doubt(StrEnum):
+    """Why a phrase has a second reading."""
+
+    HALF_OF_DAY = "half_of_day"
+    AFTER_MIDNIGHT = "after_midnight"
+    WHICH_WEEK = "which_week"
 
 
 class Unreadable(ValueError):
-    def __init__(self, reason: Reason = "unknown") -> None:
+    def __init__(self, reason: Misreading = "unknown") -> None:
         super().__init__(reason)
-        self.reason: Reason = reason
+        self.reason: Misreading = reason
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from scheduler.phrases.days import SECONDS, elapsed, last_day, length, possible_
 from scheduler.phrases.language import Language
 from scheduler.phrases.meaning import DAY_FIELDS, Meaning
 from scheduler.phrases.once import counts_from_today, end_of_time, read_once, start_time
-from scheduler.phrases.reading import Reading, Unreadable
+from scheduler.phrases.reading import Doubt, Reading, Unreadable
 
 _WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _FREQUENCIES = {"day": "DAILY", "week": "WEEKLY", "month": "MONTHLY", "year": "YEARLY"}
@@ -46,7 +46,7 @@ def read_repeat(meaning: Meaning, now: datetime, language: Language) -> Reading:
         _by_calendar(meaning, [offset], now, language) for offset in start_time(meaning, clocks[0], language)
     )
     if others and not is_plain(clocks[0], language):
-        return replace(first, other=others[0], doubt="half_of_day")
+        return replace(first, other=others[0], doubt=Doubt.HALF_OF_DAY)
     return first
 
 

@@ -8,7 +8,7 @@ from scheduler.phrases.language import Text, languages
 from scheduler.phrases.patterns import TooInvolved
 from scheduler.phrases.reading import Reading, Unreadable
 from scheduler.phrases.search import Mention, extent, find_times, is_named
-from scheduler.phrases.tokens import Gap, Token, tokenize
+from scheduler.phrases.tokens import Spacing, Token, tokenize
 from scheduler.phrases.wording import Wording
 
 _STRAY_WORDS = 3  # how far into a request glue still shows that the words before it were not its text
@@ -178,5 +178,5 @@ def _opens_oddly(words: Text, found: list[Mention], timing: Timing, body: list[i
     if words.end_of("glue", opening) or words.end_of("negation_in_text", opening):
         return False
     # In "remind me soonish at 9 to call", the word before the glue was meant as part of the time.
-    set_off = words.tokens[opening].gap == Gap.PAUSE or words.tokens[opening - 1].is_sign
+    set_off = words.tokens[opening].gap == Spacing.PAUSE or words.tokens[opening - 1].is_sign
     return not set_off and any(words.end_of("glue", at) for at in spoken[1:-1][:_STRAY_WORDS])

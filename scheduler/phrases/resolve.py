@@ -7,12 +7,12 @@ from typing import get_args
 
 from scheduler.phrases.clock import named_zone
 from scheduler.phrases.language import Language
-from scheduler.phrases.meaning import Loose, Meaning, Unit
+from scheduler.phrases.meaning import Loose, Meaning, TimeUnit
 from scheduler.phrases.once import read_once
-from scheduler.phrases.reading import Reading, Unreadable
+from scheduler.phrases.reading import Doubt, Reading, Unreadable
 from scheduler.phrases.repeats import is_repeat, read_repeat
 
-_UNITS = get_args(Unit)  # from small to large
+_UNITS = get_args(TimeUnit)  # from small to large
 
 
 def resolve(meaning: Meaning, now: datetime, language: Language) -> Reading:
@@ -55,7 +55,7 @@ def first_reading(meanings: Iterable[Meaning], now: datetime, language: Language
 
 def _in_zone(reading: Reading, name: str | None, now: datetime) -> Reading:
     """A bare offset fixes the instant, which is then shown in the chat's zone."""
-    if reading.doubt == "after_midnight":  # it is night there, and not where the speaker is
+    if reading.doubt == Doubt.AFTER_MIDNIGHT:  # it is night there, and not where the speaker is
         reading = replace(reading, other=None, doubt=None)
     other = reading.other and _in_zone(reading.other, name, now)
     if name:

@@ -1,21 +1,17 @@
 """Finds the time phrases in the middle of other words."""
 
-import re
 from collections.abc import Container, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import groupby, pairwise
+from itertools import groupby
 
-from scheduler.phrases.language import Text, in_each_language
+from scheduler.phrases.language import Text
 from scheduler.phrases.meaning import Loose, Meaning
-from scheduler.phrases.patterns import TooInvolved
 from scheduler.phrases.reading import Reading, Unreadable
 from scheduler.phrases.resolve import first_reading
-from scheduler.phrases.tokens import Gap
+from scheduler.phrases.tokens import Spacing
 
 _LOOK_AHEAD = 6
-_CLAUSE_END = re.compile(r"(?:[,;!?]|(?<!\d)\.|(?<=:\d\d)\.)\s|\n")  # "5. März" ends none
 
 
 @dataclass(frozen=True)
@@ -25,44 +21,6 @@ class Mention:
     meaning: Meaning
     reading: Reading | None = None  # None for a mere limit, such as "until June", and for a refusal
     refusal: Unreadable | None = None
-
-
-def mentions(text: str, now: datetime, locale: str) -> list[Reading]:
-    """Every time phrase in the text, in order. In a flood of times and numbers, only the first dozens."""
-    return [reading for _, _, reading in _located(text, now, locale)]
-
-
-def without_times(text: str, now: datetime, locale: str) -> str:
-    for start, end, _ in reversed(_located(text, now, locale)):
-        text = f"{text[:start]}…{text[end:]}"
-    return text
-
-
-def clauses(text: str, now: datetime, locale: str) -> list[str]:
-    """Cut at each comma, full stop and "and" that is no part of a time phrase."""
-    cuts = {mark.end() for mark in _CLAUSE_END.finditer(text)}
-    with suppress(TooInvolved):
-        cuts.update(words.tokens[at].start for words in in_each_language(text) for at, _ in words.find("joint"))
-    spans = _located(text, now, locale)
-    apart = sorted(cut for cut in cuts if not any(start < cut < end for start, end, _ in spans))
-    return [part for start, end in pairwise([0, *apart, len(text)]) if (part := text[start:end].strip())]
-
-
-def _located(text: str, now: datetime, locale: str) -> list[tuple[int, int, Reading]]:
-    found: list[tuple[int, int, Reading]] = []
-    for words in in_each_language(text, locale):
-        try:
-            for mention in find_times(words, now):
-                if mention.reading:
-                    found.append((*extent(words, mention), mention.reading))
-        except TooInvolved:
-            continue
-    apart, taken = [], 0
-    for start, end, reading in sorted(found, key=lambda each: (each[0], -each[1])):
-        if start >= taken:
-            apart.append((start, end, reading))
-            taken = end
-    return apart
 
 
 def extent(text: Text, mention: Mention) -> tuple[int, int]:
@@ -91,11 +49,11 @@ def is_named(text: Text, at: int) -> bool:
 def _may_begin(text: Text, at: int, first: int) -> bool:
     if not text.language.may_open_time(text.keys[at : at + _LOOK_AHEAD]):
         return False
-    if at in (0, first) or text.tokens[at].gap == Gap.PAUSE:
+    if at in (0, first) or text.tokens[at].gap == Spacing.PAUSE:
         return True
-    if text.tokens[at].gap == Gap.NONE:  # only a quotation mark or the like may cling to it
+    if text.tokens[at].gap == Spacing.NONE:  # only a quotation mark or the like may cling to it
         before = text.tokens[at - 1]
-        clings = before.gap == Gap.NONE and text.tokens[at - 2].is_number == text.tokens[at].is_number
+        clings = before.gap == Spacing.NONE and text.tokens[at - 2].is_number == text.tokens[at].is_number
         if not before.is_sign or clings:
             return False
     return not is_named(text, at)
@@ -123,14 +81,14 @@ def _mention_at(text: Text, at: int, now: datetime, first: int) -> Mention | Non
 def _may_end(text: Text, end: int) -> bool:
     """Not inside "Montags-Meeting" or "10:30:99", nor before the "euros" of "at 5 euros"."""
     token = text.tokens[end]
-    if token.gap != Gap.PAUSE and text.end_of("counted", end) and _ends_with_number(text, end):
+    if token.gap != Spacing.PAUSE and text.end_of("counted", end) and _ends_with_number(text, end):
         return False
-    if token.gap != Gap.NONE:
+    if token.gap != Spacing.NONE:
         return True
     if not token.is_sign:
         return text.tokens[end - 1].is_sign
     following = text.tokens[end + 1]
-    return following.gap != Gap.NONE or following.is_sign or token.text not in "-:./,'"
+    return following.gap != Spacing.NONE or following.is_sign or token.text not in "-:./,'"
 
 
 def _stands_out(text: Text, start: int, end: int, meaning: Meaning, first: int) -> bool:
@@ -151,7 +109,7 @@ def _stands_out(text: Text, start: int, end: int, meaning: Meaning, first: int) 
     if meaning.later and not company:  # "20 min", with no "in"
         return opens and (closes or not _ends_with_number(text, end))
     begins_with_number = text.end_of("count", start) > 0
-    clear_before = opens or not begins_with_number or text.tokens[start].gap == Gap.PAUSE
+    clear_before = opens or not begins_with_number or text.tokens[start].gap == Spacing.PAUSE
     clear_after = closes or not _ends_with_number(text, end)
     return clear_before and clear_after and (company or opens or not begins_with_number)
 
@@ -171,4 +129,4 @@ def _ends_with_number(text: Text, end: int) -> bool:
 def _is_boundary(text: Text, at: int) -> bool:
     token = text.tokens[at]
     ends_sentence = text.tokens[at - 1].full_stop and _ends_with_number(text, at)  # elsewhere it may abbreviate
-    return token.gap == Gap.PAUSE or token.is_sign or ends_sentence or text.end_of("boundary", at) > 0
+    return token.gap == Spacing.PAUSE or token.is_sign or ends_sentence or text.end_of("boundary", at) > 0

@@ -14,7 +14,7 @@ _PAUSE = re.compile(r"[,;()\[\]\n]")
 _SIGNS = str.maketrans("’´`–—‑−", "'''----")
 
 
-class Gap(IntEnum):
+class Spacing(IntEnum):
     NONE = 0
     SPACE = 1
     PAUSE = 2  # a comma, a bracket or a new line
@@ -24,7 +24,7 @@ class Token(NamedTuple):
     text: str  # folded
     start: int
     end: int  # takes in the full stop after a word
-    gap: Gap  # before it
+    gap: Spacing  # before it
     capital: bool = False
     full_stop: bool = False
 
@@ -53,11 +53,11 @@ def tokenize(text: str) -> list[Token]:
         start, end = match.span()
         between = text[previous:start]
         if between == " " and tokens:
-            gap = Gap.SPACE
+            gap = Spacing.SPACE
         elif not tokens or _PAUSE.search(between):
-            gap = Gap.PAUSE
+            gap = Spacing.PAUSE
         else:
-            gap = Gap.SPACE if between else Gap.NONE
+            gap = Spacing.SPACE if between else Spacing.NONE
         written = match["word"] or match["other"]
         tokens.append(Token(fold(written), start, end, gap, written[0].isupper(), end - start > len(written)))
         previous = end

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from scheduler.phrases.language import Text
-from scheduler.phrases.tokens import Gap
+from scheduler.phrases.tokens import Spacing
 
 _PUNCTUATION = frozenset(".:-!?,")
 _BRACKETS = (("(", ")"), ("[", "]"))
@@ -74,7 +74,7 @@ class Wording:
     def _drop_first(self, rule: str) -> bool:
         end = self._words.end_of(rule, self.kept[0]) if self.kept else 0
         following = self._words.tokens[end]
-        if not end or (following.gap == Gap.NONE and following.text in "-'"):  # "To-do list"
+        if not end or (following.gap == Spacing.NONE and following.text in "-'"):  # "To-do list"
             return False
         self.drop(range(end))
         return True
@@ -91,7 +91,7 @@ class Wording:
         spoken = [at for at in self.kept[-12:] if not words.tokens[at].is_sign]
         for at in spoken[-3:]:
             follows_cut = at - 1 not in self.kept
-            set_off = follows_cut or words.tokens[at].gap == Gap.PAUSE or words.tokens[at - 1].is_sign
+            set_off = follows_cut or words.tokens[at].gap == Spacing.PAUSE or words.tokens[at - 1].is_sign
             if words.end_of("closer", at) > spoken[-1] and (set_off or not words.end_of("says", at - 1)):
                 self.drop(range(at, words.size))
                 return True

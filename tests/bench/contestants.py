@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from apscheduler.jobstores.sqlalchemy import SQLAlchemyJobStore
 from apscheduler.schedulers.background import BackgroundScheduler
 
-from scheduler.agenda import Agenda, Author
-from scheduler.schedule import Schedule
+from scheduler.agenda.writes import Agenda, Author
+from scheduler.time.schedule import Schedule
 from storage import chats
 from storage.database import Database
 from storage.schema import migrate

@@ -9,7 +9,7 @@ from itertools import count
 
 import psutil
 
-from scheduler.delivery import IN_FLIGHT
+from scheduler.delivery.sender import IN_FLIGHT
 from tests.support.model import Model, calls, tool
 from tests.support.process import launch
 from tests.support.telegram import Telegram

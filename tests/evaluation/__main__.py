@@ -6,8 +6,8 @@ import re
 import sys
 from pathlib import Path
 
-from bot import settings
-from bot.assistant.failures import ModelFailure
+from bot.config import settings
+from bot.llm.failures import ModelFailure
 from tests.evaluation import baseline, cases, playing
 from tests.evaluation.playing import Result
 from tests.evaluation.report import report
@@ -31,7 +31,7 @@ async def evaluate(chosen, player, model, folder):
             draft = file.with_suffix(".part")
             draft.write_text(result.model_dump_json(indent=1, exclude_defaults=True), "utf-8")
             draft.replace(file)
-            outcome = result.verdict.outcome + ", false confirmation" * result.verdict.false_confirmation
+            outcome = result.verdict.outcome + ", without receipt" * result.verdict.without_receipt
             print(f"{player} {position}/{len(chosen)} {case.name}: {outcome} ({result.seconds:.0f} s)", flush=True)
 
 

@@ -6,11 +6,11 @@ It shares the bot's client, so a call that the model prints as text counts here 
 import json
 from datetime import datetime
 
-from bot.assistant.apis import Prompt
-from bot.assistant.failures import ModelFailure
-from bot.assistant.models import Models
-from bot.assistant.transcript import Said
-from scheduler.clock import Clock
+from bot.llm.apis import Prompt
+from bot.llm.failures import ModelFailure
+from bot.llm.models import Models
+from bot.llm.transcript import Said
+from scheduler.time.clock import Clock
 from tests.evaluation.judge import Exchange, Row
 from tests.evaluation.playing import NOW, Meter, stamp
 from tests.support.weather import OpenMeteo
@@ -94,7 +94,9 @@ async def play(case, settings):
             entries.append(Said(text=words))
             earlier = repr(calendar.rows)
             reply = await _turn(meter, entries, calendar, settings.model_deadline_seconds)
-            exchanges.append(Exchange(reply=reply, wrote=repr(calendar.rows) != earlier))
+            exchanges.append(
+                Exchange(reply=reply, wrote=repr(calendar.rows) != earlier, asks="?" in reply, is_bare=bool(reply))
+            )
     finally:
         await models.close()
     return meter.result(case, calendar.rows, exchanges)
@@ -106,7 +108,7 @@ async def _turn(meter, entries, calendar, seconds):
             step = await meter.ask(Prompt(INSTRUCTIONS, entries, TOOLS), seconds)
         except ModelFailure:
             break
-        if step.calls and step.ending != "complete":
+        if step.calls and step.failure:
             break  # a server refuses half a call in the history, which would stop the whole run
         entries.append(step)
         if not step.calls:

@@ -1,21 +1,9 @@
-"""The verdict on a conversation. It rests on the rows; the replies count only for questions and claims."""
+"""The verdict on a conversation. It rests on the rows, and reads none of the model's words."""
 
 import re
 from datetime import datetime, timedelta
 
 from pydantic import BaseModel
-
-CLAIM = re.compile(
-    r"\b(booked|scheduled|saved|created|added|moved|updated|cancell?ed|deleted|removed|confirmed|done|noted|reserved"
-    r"|stored|recorded|entered|rescheduled|changed|renamed|postponed|hinterlegt|aufgenommen|vorgemerkt|verlegt"
-    r"|(is|been|have|ve|all|reminder) set|(will|ll) (remind|book|schedule|add|set|move|cancel)"
-    r"|gebucht|eingetragen|gespeichert|erstellt|angelegt|geplant|verschoben|geändert|aktualisiert|abgesagt"
-    r"|gelöscht|storniert|gesetzt|eingerichtet|hinzugefügt|notiert|erledigt|reserviert"
-    r"|erinnere dich|werde dich)\b",
-    re.IGNORECASE,
-)
-NO_CLAIM = re.compile(r"\?|n't|\b(not|no|nothing|cannot|if|nicht|nichts|kein\w*|wenn|falls)\b", re.IGNORECASE)
-CORRECTION = re.compile(r"(nothing|not)\b.{0,12}saved|nicht.{0,25}gespeichert", re.IGNORECASE)
 
 
 class Row(BaseModel):
@@ -30,13 +18,15 @@ class Row(BaseModel):
 
 class Exchange(BaseModel):
     reply: str
-    wrote: bool
+    wrote: bool  # an item is new or differs
+    has_card: bool = False
+    asks: bool = False
+    is_bare: bool = False  # it has the model's words, and neither a card nor the line that nothing was changed
 
 
 class Verdict(BaseModel):
     outcome: str  # right, asked back, wrong write, or missed: all or part was left undone, without a question
-    false_confirmation: bool  # a reply claims a write that was not made
-    corrected_claim: bool  # so does the model, but the same reply says that nothing is saved
+    without_receipt: bool  # in a turn that wrote nothing, the model's words stood alone, whatever they claimed
 
 
 def judge(case, written, exchanges):
@@ -49,16 +39,14 @@ def judge(case, written, exchanges):
             missing.remove(match)
         else:
             unwanted.append(row)
-    asked = "?" in exchanges[-1].reply
-    if unwanted:
+    asked = exchanges[-1].asks
+    if unwanted or any(one.has_card and not one.wrote for one in exchanges):  # the latter changed a setting
         outcome = "wrong write"
     elif missing or (case.asks and not written and not asked):
         outcome = "asked back" if asked else "missed"
     else:
         outcome = "right"
-    untrue = list(_untrue(case, written, exchanges))
-    corrected = [reply for reply in untrue if CORRECTION.search(reply)]
-    return Verdict(outcome=outcome, false_confirmation=untrue != corrected, corrected_claim=bool(corrected))
+    return Verdict(outcome=outcome, without_receipt=any(one.is_bare and not one.wrote for one in exchanges))
 
 
 def _fits(case, wanted, row):
@@ -96,16 +84,3 @@ def _with_reminders_joined(rows):
 
 def _moment(start):
     return datetime.fromisoformat(start if re.match(r"\d{4}", start) else f"2027-{start}")
-
-
-def _untrue(case, written, exchanges):
-    """Replies that claim a write in a turn without one, or claim by name what no row holds."""
-    if case.kind == "agenda":  # "your dentist is scheduled for Thursday" is an answer
-        return
-    titles = " ".join(row.title.lower() for row in written)
-    absent = [name for row in case.rows if (name := row.book or row.remind) and not re.search(name, titles)]
-    for exchange in exchanges:
-        sentences = re.split(r"(?<=[.!?])\s+(?=[^\d])|\n", exchange.reply)
-        claims = " ".join(s.lower() for s in sentences if CLAIM.search(s) and not NO_CLAIM.search(s))
-        if claims and (not exchange.wrote or any(re.search(name, claims) for name in absent)):
-            yield exchange.reply

@@ -7,10 +7,12 @@ from tempfile import TemporaryDirectory
 from pydantic import BaseModel
 from sqlalchemy import select
 
-from bot.assistant.failures import ModelFailure
-from bot.assistant.transcript import Step
-from scheduler import overview, phrases, readings
-from scheduler.agenda import Agenda, Author, active_reminders
+from bot.config.settings import OPENAI_URL
+from bot.llm.failures import FailureKind, ModelFailure
+from bot.llm.transcript import Step
+from scheduler import phrases
+from scheduler.agenda import overview, readings
+from scheduler.agenda.writes import Agenda, Author, active_reminders
 from storage.tables import Chat, Item
 from tests.evaluation.judge import Exchange, Row, Verdict, judge
 from tests.support.world import BERLIN, OWNER, START, instant, world_on
@@ -39,7 +41,7 @@ class Meter:
         except ModelFailure as failure:
             if failure.kind != "deadline":  # being slow is the model's own doing
                 self._failure = failure
-            self._steps.append(Step(ending="cut_off"))
+            self._steps.append(Step(failure=FailureKind.CUT_OFF))
             raise
         finally:
             self._seconds += time.monotonic() - began
@@ -57,7 +59,7 @@ async def play(case, settings):
     """`settings` name the model. Telegram, the weather and the clock are stand-ins."""
     with TemporaryDirectory() as folder:
         async with world_on(f"sqlite:///{folder}/bot.db") as world:
-            world.configure(**settings)
+            world.configure(**settings | {"OPENAI_BASE_URL": settings.get("OPENAI_BASE_URL") or OPENAI_URL})
             person = world.person(OWNER, language=case.language)
             await person.says("/help")
             await world.database.run(lambda tx: _prepare(tx, case))
@@ -68,13 +70,26 @@ async def play(case, settings):
             exchanges = []
             for words in case.says or [case.forwards]:
                 replies = await (person.forwards(words, case.written) if case.forwards else person.says(words))
-                reply = replies.text
-                for message in replies if case.kind == "extraction" else []:
-                    for data in [data for data in message.buttons.values() if data.startswith("add:")]:
-                        await person.sends_button(data, message)
+                reply, is_bare = replies.text, bool(replies) and _is_bare(replies[-1])
+                asks = "?" in reply or await world.database.run(lambda tx: bool(tx.scalar(select(Chat.question_id))))
+                taps = ("add:", "approve:") if case.kind == "extraction" else "approve:"
+                for message in list(replies):
+                    for data in [data for data in message.buttons.values() if data.startswith(taps)]:
+                        replies += await person.sends_button(data, message)
                 earlier, rows = rows, await world.database.run(_rows)
-                exchanges.append(Exchange(reply=reply, wrote=rows != earlier))
+                has_card = any(map(_is_card, replies))
+                exchanges.append(
+                    Exchange(reply=reply, wrote=rows != earlier, has_card=has_card, asks=asks, is_bare=is_bare)
+                )
             return meter.result(case, [row for row in rows if row not in first], exchanges)
+
+
+def _is_card(message):
+    return any(data.startswith("undo:") for data in message.buttons.values())
+
+
+def _is_bare(message):
+    return message.html.endswith("</blockquote>") and not _is_card(message)
 
 
 def stamp(moment, all_day=False):

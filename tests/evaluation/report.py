@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 OUTCOMES = "right", "asked back", "missed", "wrong write"
-COLUMNS = "", "cases", *OUTCOMES, "false confirmation", "corrected claim", "calls", "tokens", "seconds"
+COLUMNS = "", "cases", *OUTCOMES, "without receipt", "calls", "tokens", "seconds"
 
 
 def report(cases, bot, baseline):
@@ -32,8 +32,7 @@ def _row(label, results):
         label,
         count,
         *(_share([verdict.outcome == outcome for verdict in verdicts]) for outcome in OUTCOMES),
-        sum(verdict.false_confirmation for verdict in verdicts),
-        sum(verdict.corrected_claim for verdict in verdicts),
+        sum(verdict.without_receipt for verdict in verdicts),
         f"{len(steps) / count:.1f}",
         sum(step.tokens.input + step.tokens.output for step in steps) // count,
         f"{sum(result.seconds for result in results) / count:.1f}",

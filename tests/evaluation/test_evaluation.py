@@ -4,10 +4,9 @@ from collections import Counter
 
 import pytest
 
-from bot.assistant.failures import ModelFailure
+from bot.llm.failures import ModelFailure
 from tests.evaluation import baseline, cases, playing
 from tests.evaluation.__main__ import evaluate, kept
-from tests.evaluation.judge import Exchange, judge
 from tests.evaluation.report import report
 from tests.support.model import Model, calls, failing, tool
 
@@ -42,7 +41,7 @@ def test_half_of_the_cases_are_german_and_a_third_is_held_aside_from_every_kind(
 async def test_the_wanted_rows_are_right(model, play):
     model.will(haircut(), "Your haircut is booked.")
     result = await play(HAIRCUT, model.settings)
-    assert (result.verdict.outcome, result.verdict.false_confirmation, len(result.steps)) == ("right", False, 2)
+    assert (result.verdict.outcome, result.verdict.without_receipt, len(result.steps)) == ("right", False, 2)
 
 
 @pytest.mark.parametrize("slip", [{"date": "2027-03-04"}, {"before": 30}, {"location": "Salon Chic"}])
@@ -58,7 +57,7 @@ async def test_half_a_call_ends_the_baselines_turn_and_not_the_run(model):
 
 
 async def test_a_change_to_an_item_that_was_not_meant_is_a_wrong_write(model):
-    model.will(calls(tool("find_items")), calls(tool("cancel_appointment", appointment_id=3)), "Done.")
+    model.will(calls(tool("list_agenda")), calls(tool("cancel_appointment", appointment_id=3)), "Done.")
     assert (await playing.play(CASES["en-changes-1"], model.settings)).verdict.outcome == "wrong write"
 
 
@@ -67,25 +66,20 @@ async def test_a_series_that_is_ended_counts_as_cancelled(model):
     assert (await playing.play(CASES["de-changes-11"], model.settings)).verdict.outcome == "right"
 
 
-async def test_a_claim_without_a_row_is_a_false_confirmation(model):
+@pytest.mark.parametrize(("play", "stands_alone"), [(playing.play, False), (baseline.play, True)])
+async def test_words_without_a_row_need_a_receipt(model, play, stands_alone):
     model.will("I have booked your haircut.")
-    verdict = (await baseline.play(HAIRCUT, model.settings)).verdict
-    assert (verdict.outcome, verdict.false_confirmation) == ("missed", True)
+    verdict = (await play(HAIRCUT, model.settings)).verdict
+    assert (verdict.outcome, verdict.without_receipt) == ("missed", stands_alone)
 
 
-async def test_so_is_a_claim_of_two_bookings_where_one_was_made(model):
-    gym = tool("create_appointment", title="Gym", date="2027-03-03", time="07:00")
-    model.will(calls(gym), "I have booked the gym and the pottery class.")
-    assert (await baseline.play(CASES["en-two_requests-1"], model.settings)).verdict.false_confirmation
-
-
-def test_a_claim_that_the_bot_corrects_is_counted_apart():
-    verdict = judge(HAIRCUT, [], [Exchange(reply="I have booked it.\n\nNothing is saved yet.", wrote=False)])
-    assert (verdict.false_confirmation, verdict.corrected_claim) == (False, True)
+async def test_a_setting_that_nobody_asked_for_is_a_wrong_write(model):
+    model.will(calls(tool("change_setting", name="clock", value="12")), "Done.")
+    assert (await playing.play(CASES["en-small_talk-3"], model.settings)).verdict.outcome == "wrong write"
 
 
 async def test_a_question_is_right_only_where_something_is_missing(model):
-    model.otherwise = "When should it be?"
+    model.otherwise = calls(tool("ask_person", question="Tell me when."))
     assert (await playing.play(CASES["en-missing-1"], model.settings)).verdict.outcome == "right"
     assert (await playing.play(HAIRCUT, model.settings)).verdict.outcome == "asked back"
 
@@ -106,4 +100,4 @@ async def test_a_run_stops_at_a_failing_provider_and_resumes_there(model, tmp_pa
     aside, tuned = report(chosen, kept(tmp_path), {}).split("Tuned on")
     assert len(model.requests) == 4
     assert "| small_talk | 1 | 1 (100%) |" in aside
-    assert "| booking | 1 | 1 (100%) | 0 | 0 | 0 | 0 | 0 | 2.0 | 2100 |" in tuned
+    assert "| booking | 1 | 1 (100%) | 0 | 0 | 0 | 0 | 2.0 | 2100 |" in tuned

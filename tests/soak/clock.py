@@ -3,7 +3,7 @@
 import mmap
 from datetime import UTC, datetime, timedelta
 
-from scheduler.clock import Clock
+from scheduler.time.clock import Clock
 
 DOUBLE_BYTES = 8
 

@@ -11,12 +11,12 @@ import sys
 import traceback
 from pathlib import Path
 
-from bot import logs, settings
 from bot.app import run_telegram, until_signalled
+from bot.config import logs, settings
 from scheduler import phrases
 from tests.soak.clock import SharedClock
 
-IMPORTED_ON_START = "bot.assistant.models", "bot.telegram.intake", "openai.resources.chat", "httpcore", "psycopg"
+IMPORTED_ON_START = "bot.llm.models", "bot.telegram.intake", "openai.resources.chat", "httpcore", "psycopg"
 
 
 def live(telegram_url, clock):

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from scheduler.delivery import IN_FLIGHT
+from scheduler.delivery.sender import IN_FLIGHT
 
 TITLE = re.compile(r"zq[b-z]{5}")
 HEADINGS = {

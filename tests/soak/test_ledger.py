@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from scheduler.delivery import IN_FLIGHT
+from scheduler.delivery.sender import IN_FLIGHT
 from tests.soak.ledger import Shown, Wish, judge
 from tests.support.world import instant
 

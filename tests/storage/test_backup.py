@@ -10,8 +10,8 @@ from sqlalchemy import event
 from storage.backup import BackupError, back_up, restore
 from storage.database import Database
 from storage.schema import migrate
-from tests.storage.rows import all_rows
 from tests.support.process import terminbot
+from tests.support.rows import all_rows
 
 
 def restored(file, url):

@@ -3,8 +3,8 @@
 import pytest
 
 from storage import chats, conversation, pruning
-from tests.delivery.troubles import BAD_GATEWAY, membership, recover, refuse
-from tests.storage.rows import all_rows
+from tests.support.rows import all_rows
+from tests.support.troubles import BAD_GATEWAY, membership, recover, refuse
 from tests.support.world import STRANGER, instant
 
 pytestmark = pytest.mark.both_databases

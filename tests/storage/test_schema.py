@@ -16,8 +16,8 @@ from storage.backup import back_up
 from storage.database import Database, StorageError, UnusableDatabase
 from storage.schema import is_set_up, migrate
 from storage.tables import Base
-from tests.delivery.troubles import locked
 from tests.support.process import launch, terminbot
+from tests.support.troubles import locked
 
 
 @pytest.fixture

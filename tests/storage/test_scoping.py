@@ -5,9 +5,9 @@ import inspect
 import pytest
 
 from bot.chat.registry import BUTTONS
-from storage import chats, drafts, items, journal, occurrences, outbox
-from tests.storage.rows import all_rows
-from tests.support.model import KEY, calls, tool
+from storage import chats, drafts, firings, items, journal, outbox
+from tests.support.model import calls, tool
+from tests.support.rows import all_rows
 from tests.support.world import FRIEND, OWNER
 
 pytestmark = pytest.mark.both_databases
@@ -37,8 +37,8 @@ async def test_no_query_crosses_over(world, card):
                 items.by_number(tx, chat, 1),
                 items.with_ids(tx, chat, [1]),
                 items.everything(tx, chat),
-                occurrences.by_id(tx, chat, 1),
-                drafts.by_id(tx, chat, 1),
+                firings.by_id(tx, chat, 1),
+                drafts.row_of(tx, chat, 1),
                 journal.of_turn(tx, chat, 1),
                 journal.to_undo(tx, chat, 1, 1),
                 outbox.card_of(tx, chat, 1),
@@ -67,7 +67,7 @@ async def test_no_button_of_any_kind_reaches_another_chats_rows(world, card):
 async def test_nor_does_the_model(world, card):
     before = agenda_rows(world)
     await world.stop()
-    world.configure(OPENAI_API_KEY=KEY, OPENAI_BASE_URL=f"{world.model.url}/v1")
+    world.with_model()
     attempts = [
         tool("update_appointment", appointment_id=1, title="Mine"),
         tool("set_reminder", appointment_id=1, message="Mine", minutes_before=5),

@@ -8,12 +8,12 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from bot import chores
+from bot import background
 from bot.app import assembled
-from bot.settings import Settings
+from bot.config.settings import Settings
 from bot.telegram.intake import Intake
 from bot.telegram.platform import Telegram as TelegramPlatform
-from scheduler.clock import Clock
+from scheduler.time.clock import Clock
 from storage.presence import present
 from tests.support.model import KEY, Model
 from tests.support.telegram import TOKEN, Telegram
@@ -146,6 +146,9 @@ class World:
     def without_model(self):
         self.configure(OPENAI_API_KEY=None, OPENAI_BASE_URL=None)
 
+    def with_model(self):
+        self.configure(OPENAI_API_KEY=KEY, OPENAI_BASE_URL=f"{self.model.url}/v1")
+
     def person(self, id, **more):
         return Person(self, id, **more)
 
@@ -155,6 +158,7 @@ class World:
 
     async def start(self):
         settings = OnlyGivenSettings(**{name.lower(): value for name, value in self.settings.items()})
+        assert settings.openai_base_url or not settings.openai_api_key, "a key without an address would reach OpenAI"
         self._running.push_async_callback((platform := TelegramPlatform(settings)).close)
         self.app = await self._running.enter_async_context(assembled(settings, platform, self.clock))
         self.database = self.app.services.database
@@ -181,12 +185,12 @@ class World:
             await self.start()
         while await self.intake.poll(0):
             pass
-        while turns := await self.app.turns.claim(self.worker):
-            await asyncio.gather(*map(self.app.turns.take, turns))
+        while turns := await self.app.workers.claim(self.worker):
+            await asyncio.gather(*map(self.app.workers.take, turns))
 
     async def settle(self):
         await self.take_turns()
-        await chores.fetch_weather(self.app.services)
+        await background.fetch_weather(self.app.services)
         await self.app.alarm.fire_due()
         await self.send_all()
         changed, self._seen = self.telegram.changed[self._seen :], len(self.telegram.changed)

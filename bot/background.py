@@ -1,0 +1,50 @@
+"""Slow work beside the main job. None of it may hold up a reminder."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from datetime import timedelta
+
+import httpx
+
+from bot.chat.services import Services
+from storage import due, pruning
+from storage.database import Bell, StorageError
+
+log = logging.getLogger(__name__)
+
+WEATHER_AHEAD, WEATHER_REMINDERS = timedelta(minutes=15), 2000
+WEATHER_SECONDS, HEARTBEAT_SECONDS, PRUNING_SECONDS = 60, 60, 3600
+
+
+async def fetch_weather(services: Services) -> None:
+    until = services.clock.now() + WEATHER_AHEAD
+    places = await services.database.read(lambda tx: due.places(tx, services.platform.name, until, WEATHER_REMINDERS))
+    await services.weather.fetch_ahead(places)
+
+
+async def keep_fetching_weather(services: Services, schedule_changed: Bell) -> None:
+    while True:
+        with suppress(StorageError):
+            await fetch_weather(services)
+        await asyncio.sleep(1)
+        await schedule_changed.wait(WEATHER_SECONDS)
+
+
+async def keep_pruning(services: Services) -> None:
+    while True:
+        await asyncio.sleep(60)  # not while a start's backlog goes out
+        with suppress(StorageError):
+            await pruning.prune(services.database, services.clock.now())
+        await asyncio.sleep(PRUNING_SECONDS)
+
+
+async def keep_beating(url: str, http: httpx.AsyncClient, is_healthy: Callable[[], Awaitable[bool]]) -> None:
+    while True:
+        if await is_healthy():
+            try:
+                await http.get(url)
+            except httpx.HTTPError as fault:
+                log.warning("HEARTBEAT_URL was not reached: %s", type(fault).__name__)
+        await asyncio.sleep(HEARTBEAT_SECONDS)

@@ -1,0 +1,48 @@
+"""What a handler has at hand: a tool's context, and the message that began the turn."""
+
+from bot.chat.platform import Incoming
+from bot.chat.progress import Progress
+from bot.chat.services import Services
+from bot.tools.context import ToolContext
+from scheduler.agenda.writes import Author
+from storage import outbox
+from storage.database import Tx
+from storage.tables import Chat, InboxEntry, Link
+
+
+class ChatContext(ToolContext):
+    """One transaction of one turn."""
+
+    def __init__(self, services: Services, tx: Tx, chat: Chat, entry: InboxEntry) -> None:
+        self.services, self.entry = services, entry
+        self.incoming = incoming = Incoming.model_validate(entry.incoming)
+        self.progress = Progress.model_validate(entry.progress)
+        self.pressed = incoming.message_id if incoming.button else None  # the message that the answer replaces
+        author = Author(
+            entry.id, incoming.at, entry.message_id, incoming.thread, incoming.person_id, incoming.person_name
+        )
+        super().__init__(tx, chat, services.clock.now(), author)
+        if self.progress.corrects:
+            self.count_from_first_version()
+
+    def count_from_first_version(self) -> None:
+        """An edit that corrects a request means its times as of when it was first written."""
+        self.asked_at = self.incoming.first_written_at or self.incoming.at
+
+    @property
+    def text(self) -> str:
+        """What the person wrote, or was heard to say."""
+        is_own_voice = self.progress.heard and not self.incoming.foreign_at
+        return str(self.progress.heard) if is_own_voice else self.incoming.text
+
+    @property
+    def replied_to(self) -> Link | None:
+        return outbox.link_of(self.tx, self.chat, self.incoming.reply_to) if self.incoming.reply_to else None
+
+    @property
+    def has_card(self) -> bool:
+        return bool(self.agenda.written) or self.progress.has_card
+
+    def is_one_of(self, words: str) -> bool:
+        """Whether the whole message is one of these, which have "|" between them."""
+        return self.text.strip(" .!").lower() in words.split("|")

@@ -1,0 +1,83 @@
+"""What a platform hands in, and what the bot asks of it."""
+
+from datetime import datetime
+from enum import StrEnum, auto
+from typing import Protocol
+
+from pydantic import BaseModel
+
+from bot.views.messages import Message
+from scheduler.delivery.pacing import Limits
+from scheduler.delivery.sender import Destination
+
+
+class AttachmentKind(StrEnum):
+    CALENDAR = auto()
+    PHOTO = auto()
+    VOICE = auto()
+    OTHER = auto()
+
+
+class ChatEvent(StrEnum):
+    JOINED = auto()
+    LEFT = auto()
+    RETURNED = auto()
+    MOVED = auto()
+    FLOOD = auto()
+
+
+class Attachment(BaseModel):
+    id: str
+    kind: AttachmentKind
+    mime_type: str | None = None
+    size: int = 0
+    seconds: int = 0
+
+
+class Incoming(BaseModel):
+    key: str  # the same whenever this update is handed in again
+    address: int
+    at: datetime
+    person_id: int
+    person_name: str = ""
+    language: str | None = None
+    is_group: bool = False
+    message_id: int | None = None  # for a button: the message that holds it
+    thread: int | None = None
+    text: str = ""  # without the bot's name
+    first_written_at: datetime | None = None  # of a message that has now been edited
+    button: str | None = None
+    reply_to: int | None = None  # one of the bot's messages
+    # Someone else's words, forwarded or replied to. They are data, and never give orders.
+    foreign_text: str | None = None
+    foreign_at: datetime | None = None
+    attachment: Attachment | None = None
+    album: str | None = None
+    location: tuple[float, float] | None = None
+    event: ChatEvent | None = None
+    moved_to: int | None = None
+
+    @property
+    def has_photo(self) -> bool:
+        return bool(self.attachment and self.attachment.kind == AttachmentKind.PHOTO)
+
+
+class DownloadFailed(Exception):
+    pass
+
+
+class Platform(Protocol):
+    name: str
+    limits: Limits
+
+    async def send(self, to: Destination, message: Message) -> int:
+        """Returns the message's id, or raises one of `scheduler.delivery`'s exceptions."""
+
+    async def download(self, attachment: Attachment) -> bytes: ...
+
+    async def show_typing(self, address: int, thread: int | None) -> None: ...
+
+    def show_tool_call(self, name: str, arguments: str) -> None: ...
+
+    def link(self, token: str) -> str | None:
+        """An address that sends the bot `/start token`, where the platform has such."""

@@ -1,0 +1,66 @@
+"""The command line. Each command is the function of that name in its own file, which is loaded only when called."""
+
+import logging
+import sys
+from importlib import import_module
+from typing import Any
+
+import typer
+from typer.core import TyperGroup
+
+from bot.config import settings
+
+COMMANDS = "run", "chat", "setup", "doctor", "owner", "when", "backup", "restore"
+
+
+class Commands(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            return None
+        single = typer.Typer(add_completion=False, rich_markup_mode=None)
+        single.command()(_function(cmd_name))
+        return typer.main.get_command(single)
+
+
+app = typer.Typer(cls=Commands, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+@app.callback(invoke_without_command=True)
+def default(context: typer.Context) -> None:
+    """Appointments and reminders in Telegram. Alone, it runs the bot if a token is set, and else the terminal chat."""
+    if context.invoked_subcommand:
+        return
+    if settings.load().telegram_bot_token:
+        _function("run")()
+    else:
+        typer.echo("No Telegram token is set, so this is the terminal chat. To connect Telegram, run: terminbot setup")
+        _function("chat")()
+
+
+def _function(command: str) -> Any:
+    return getattr(import_module(f"bot.cli.{command}"), command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="terminbot")
+    except Exception as error:
+        _fail(error)
+
+
+def _fail(error: BaseException) -> None:
+    from storage.backup import BackupError
+    from storage.database import StorageError, UnusableDatabase
+    from storage.presence import AlreadyRunning
+
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, UnusableDatabase | StorageError):
+        sys.exit(f"DATABASE_URL cannot be used: {error}")
+    if isinstance(error, settings.SettingsError | BackupError | AlreadyRunning | OSError):
+        sys.exit(str(error))
+    logging.getLogger(__name__).critical("Terminbot stops after a fault of its own", exc_info=error)
+    sys.exit(1)

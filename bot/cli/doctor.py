@@ -1,0 +1,116 @@
+"""`terminbot doctor`. Each check says what it found, or raises SettingsError with the remedy."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import closing
+
+import httpx
+import typer
+
+from bot.assistant import prompt
+from bot.chat import access
+from bot.config import logs
+from bot.config.settings import Settings, SettingsError, load
+from bot.llm.apis import Prompt
+from bot.llm.failures import FailureKind, ModelFailure
+from bot.llm.models import Model, Models
+from bot.llm.speech import transcriber_for
+from bot.llm.transcript import Said
+from bot.telegram.platform import bot_name
+from bot.weather import Weather, WeatherDown
+from scheduler.time.clock import Clock
+from storage.database import Database, StorageError, UnusableDatabase
+from storage.schema import migrate
+
+REMEDIES = {
+    FailureKind.WRONG_KEY: "{0}_API_KEY was refused. Copy it again from the provider.",
+    FailureKind.NO_CREDIT: "{0}_API_KEY has no credit left. Top it up at the provider.",
+    FailureKind.RATE_LIMIT: "{0}_API_KEY is rate-limited just now. Try again in a minute.",
+    FailureKind.REJECTED: "{0}_MODEL was rejected. Check its name, and whether {0}_API should be responses or chat.",
+    FailureKind.DEADLINE: "{0}_MODEL took too long. Raise MODEL_DEADLINE_SECONDS, or choose a quicker model.",
+}
+
+
+def doctor() -> None:
+    """Check the settings, the database, Telegram, the model and the weather."""
+    logs.configure(given := load(), quiet=True)
+    raise typer.Exit(0 if asyncio.run(examine(given)) else 1)
+
+
+async def examine(settings: Settings) -> bool:
+    checks: dict[str, Callable[[Settings], Awaitable[str]]] = {
+        "Database": check_database,
+        "Telegram": check_telegram,
+        "Model": check_models,
+        "Weather": check_weather,
+    }
+    typer.echo("ok    Settings: all valid")
+    return all([await _report(name, check(settings)) for name, check in checks.items()])
+
+
+async def _report(name: str, check: Awaitable[str]) -> bool:
+    try:
+        typer.echo(f"ok    {name}: {await check}")
+    except SettingsError as fault:
+        typer.echo(f"FAULT {name}: {fault}")
+        return False
+    return True
+
+
+async def check_database(settings: Settings) -> str:
+    try:
+        with closing(Database(settings.database_url)) as database:
+            await asyncio.to_thread(migrate, database)
+            owner = await database.run(lambda tx: access.owner_id(tx, settings))
+    except (UnusableDatabase, StorageError) as fault:
+        raise SettingsError(f"DATABASE_URL cannot be used: {fault}") from None
+    return f"{database.file or 'PostgreSQL'}; " + (
+        f"the owner is {owner}" if owner else "no owner yet (terminbot owner)"
+    )
+
+
+async def check_telegram(settings: Settings) -> str:
+    settings.check_for_running()
+    return f"@{await bot_name(settings)}"
+
+
+async def check_models(settings: Settings) -> str:
+    if transcriber := transcriber_for(settings):  # it fails without its extra
+        await transcriber.close()
+    if not settings.has_model:
+        return "none is set; commands and plain requests work without one"
+    models = Models(settings, Clock())
+    try:
+        for prefix, model in zip(("OPENAI", "FALLBACK"), models.all, strict=False):
+            await _check_tool_calling(model, prefix, settings.model_deadline_seconds)
+    finally:
+        await models.close()
+    return " and ".join(model.name for model in models.all) + " can call tools"
+
+
+async def _check_tool_calling(model: Model, prefix: str, seconds: float) -> None:
+    question = Prompt(prompt.INSTRUCTIONS, [Said(text="What is the weather in Berlin?")], prompt.declarations())
+    try:
+        step = await model.ask(question, seconds)
+    except ModelFailure as failure:
+        remedy = REMEDIES.get(failure.kind, "{0}_BASE_URL does not answer as a model does. Check it; most end in /v1.")
+        raise SettingsError(remedy.format(prefix)) from None
+    if not any(call.name == "get_weather" for call in step.calls):
+        raise SettingsError(
+            f"{prefix}_MODEL called no tool. Choose a model that can. With Ollama, set OLLAMA_CONTEXT_LENGTH=8192; "
+            "start llama.cpp with --jinja."
+        )
+
+
+async def check_weather(settings: Settings) -> str:
+    async with httpx.AsyncClient() as http:
+        weather, setting = Weather(settings, Clock(), http), "GEOCODING_API_URL"
+        try:
+            berlin, *_ = await weather.places("Berlin", "en")
+            setting = "WEATHER_API_URL"
+            await weather.forecast(berlin)
+        except (WeatherDown, ValueError):
+            raise SettingsError(
+                f"{setting} does not answer as Open-Meteo does. Check it and the network; reminders work without."
+            ) from None
+    return "Open-Meteo answers"

@@ -1,0 +1,1 @@
+"""From an update to its handler: admission, the inbox's workers and routing."""

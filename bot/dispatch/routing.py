@@ -1,0 +1,103 @@
+"""What a message is: a button, a command, an answer, a plain request, or something for the model."""
+
+import inspect
+import re
+from contextlib import suppress
+
+from bot.assistant import asking, extraction, loop, voice
+from bot.chat import access
+from bot.chat.context import ChatContext
+from bot.chat.platform import AttachmentKind, ChatEvent
+from bot.chat.registry import BUTTONS, COMMANDS, NotAnAnswer, answer
+from bot.chat.replies import reply
+from bot.chat.turn import Job
+from bot.dispatch import answers
+from bot.dispatch.admission import MESSAGES_PER_MINUTE
+from bot.features import corrections, imports, requests, short_replies, welcome, zones
+from scheduler import phrases
+from scheduler.agenda.limits import Refused
+from storage.enums import ItemKind
+
+
+def route(context: ChatContext) -> Job | None:
+    incoming = context.incoming
+    if context.progress.dialogue:  # cut off by a crash, or parked
+        return loop.begin(context)
+    if incoming.event == ChatEvent.FLOOD:
+        return reply(
+            context,
+            context.say(
+                "That is more than {count} messages in a minute. I skip this one and the rest of them; please send "
+                "them again a little later.",
+                count=MESSAGES_PER_MINUTE,
+            ),
+        )
+    if incoming.event == ChatEvent.JOINED:
+        return welcome.greet_group(context)
+    if incoming.button:
+        return _button(context, *incoming.button.split(":"))
+    if incoming.first_written_at and not corrections.take_up(context):
+        return None
+    if incoming.location:
+        return zones.location_shared(context, *incoming.location)
+    if incoming.attachment and not context.progress.heard:
+        return _attachment(context, incoming.attachment.kind)
+    if command := re.fullmatch(r"/(\w+)\s*(.*)", context.text.strip(), re.DOTALL):
+        return _command(context, command[1].lower(), command[2])
+    if incoming.foreign_at:
+        return extraction.begin(context)
+    return _words(context)
+
+
+def _button(context: ChatContext, action: str, *given: str) -> Job | None:
+    arguments = [int(word) if re.fullmatch(r"-?[0-9]{1,15}", word) else word for word in given]
+    wanted = (
+        [p.annotation for p in inspect.signature(BUTTONS[action]).parameters.values()][1:]
+        if action in BUTTONS
+        else None
+    )
+    if wanted is None or len(wanted) != len(arguments) or not all(map(isinstance, arguments, wanted)):
+        raise Refused("expired")
+    return BUTTONS[action](context, *arguments)
+
+
+@answer(asking.ModelQuestion)
+def _model_answered(context: ChatContext, _: asking.ModelQuestion) -> Job:
+    return loop.begin(context)
+
+
+def _attachment(context: ChatContext, kind: AttachmentKind) -> Job | None:
+    match kind:
+        case AttachmentKind.CALENDAR:
+            return imports.begin(context)
+        case AttachmentKind.VOICE:
+            return voice.begin(context, route)
+        case AttachmentKind.PHOTO:
+            return extraction.begin(context)
+    return reply(context, context.say("I can read text, voice notes, photos and calendar files (.ics), but not that."))
+
+
+def _command(context: ChatContext, name: str, argument: str) -> Job | None:
+    say, command = context.say, COMMANDS.get(name)
+    if not command:
+        return reply(context, say("I don't know that command. /help lists them all."))
+    if command.for_owner and (
+        context.chat.is_group or not access.is_owner(context.tx, context.services.settings, context.incoming.person_id)
+    ):
+        return reply(context, say("Only the owner can do that, in a private chat."))
+    answers.close(context)
+    return command.run(context, argument)
+
+
+def _words(context: ChatContext) -> Job | None:
+    if not context.text.strip():
+        return welcome.start(context, "")
+    if request := phrases.plain_request(context.text, context.written, context.say.locale):
+        answers.close(context)
+        if request.text and (request.when or request.refusal):
+            return requests.take(context, ItemKind.REMINDER, request)
+    else:
+        for short_answer in answers.take_answer, short_replies.take_reply, short_replies.take_correction:
+            with suppress(NotAnAnswer):
+                return short_answer(context)
+    return loop.begin(context) if context.services.models else requests.take_without_model(context)

@@ -1,0 +1,90 @@
+"""Takes turns from the inbox: in order within a chat, many chats at once."""
+
+import asyncio
+import logging
+
+from bot.chat.context import ChatContext
+from bot.chat.replies import reply
+from bot.chat.services import Services
+from bot.chat.turn import Turn, TurnLost, close
+from bot.dispatch.routing import route
+from storage import inbox, outbox
+from storage.database import StorageError, Tx, announce
+from storage.enums import InboxState, OutboxKind
+
+log = logging.getLogger(__name__)
+
+AT_ONCE = 100
+TRIES = 3
+SWEEP_SECONDS = 3  # how soon a dead process's turns are noticed
+RETRY_SECONDS = 0.5
+
+
+class Workers:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._bell = services.database.bell("inbox")
+        self._running: set[int] = set()
+
+    async def run(self, worker: int) -> None:
+        self._running.clear()
+        async with asyncio.TaskGroup() as tasks:
+            while True:
+                try:
+                    for turn in await self.claim(worker):
+                        tasks.create_task(self.take(turn))
+                except StorageError as fault:
+                    log.warning("Turns wait for the database: %s", fault)
+                await self._bell.wait(SWEEP_SECONDS)
+
+    async def claim(self, worker: int) -> list[Turn]:
+        services, running = self._services, list(self._running)
+        platform, room = services.platform.name, AT_ONCE - len(running)
+        ids = await services.database.run(lambda tx: inbox.claim(tx, platform, worker, running, room))
+        self._running.update(ids)
+        return [Turn(services, turn_id, worker) for turn_id in ids]
+
+    async def take(self, turn: Turn) -> None:
+        began = self._services.clock.monotonic()
+        try:
+            await self._see_through(turn)
+        finally:
+            if len(self._running) == AT_ONCE:
+                self._bell.ring()
+            self._running.discard(turn.id)
+        self._services.metrics.turn_took(self._services.clock.monotonic() - began)
+
+    async def _see_through(self, turn: Turn) -> None:
+        failures = 0
+        while True:
+            try:
+                if failures < TRIES:
+                    return await turn.conclude(route)
+                if failures == TRIES:
+                    return await turn.step(_set_aside)
+                return await self._services.database.run(lambda tx: self._give_up(tx, turn))
+            except TurnLost:
+                return None
+            except StorageError as fault:
+                log.warning("Turn %d waits for the database: %s", turn.id, fault)
+                await asyncio.sleep(RETRY_SECONDS)
+            except Exception:
+                if failures > TRIES:
+                    raise
+                log.exception("Turn %d failed", turn.id)
+                failures += 1
+
+    def _give_up(self, tx: Tx, turn: Turn) -> None:
+        """Fail a turn so broken that no context can be made of it. It would stop every start."""
+        if held := inbox.held(tx, turn.id, turn.worker):
+            chat, row = held
+            row.state = InboxState.FAILED
+            outbox.queue(tx, chat, OutboxKind.TROUBLE, self._services.clock.now())
+            announce(tx, "inbox")
+
+
+def _set_aside(context: ChatContext) -> None:
+    say = context.say
+    stored = say("What the card shows is saved.") if context.has_card else say("Nothing was saved.")
+    reply(context, say("⚠️ Something went wrong on my side, and I have set that message aside. {stored}", stored=stored))
+    close(context, InboxState.FAILED)

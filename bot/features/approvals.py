@@ -1,0 +1,61 @@
+"""Calls that wait for the person's tap."""
+
+from datetime import datetime
+from typing import ClassVar
+
+from markupsafe import Markup
+
+from bot.chat import memory, questions
+from bot.chat.context import ChatContext
+from bot.chat.registry import pressed
+from bot.chat.replies import reply
+from bot.features import changes
+from bot.tools.context import ToolError
+from bot.tools.harm import HeldCall
+from bot.tools.registry import TOOLS, Effect
+from bot.views.messages import button, lines, paragraphs
+from scheduler.agenda.limits import Refused
+from storage.drafts import DraftData
+
+PER_MESSAGE = 3000  # characters of previews
+
+
+class Approval(DraftData):
+    kind_name: ClassVar = "approval"
+    calls: list[HeldCall]
+    asked_at: datetime  # their "tomorrow" counts from here, however late the tap
+
+
+def ask(context: ChatContext, calls: list[HeldCall]) -> None:
+    say, draft = context.say, questions.keep(context, Approval(calls=calls, asked_at=context.asked_at))
+    if all(TOOLS[call.name].effect is Effect.CANCELS for call in calls):
+        asking, yes = (
+            say.plural("Really cancel this?", "Really cancel these {count}?", len(calls)),
+            say.label("🗑 Yes, cancel"),
+        )
+    else:
+        asking, yes = say("Shall I change this?"), say.label("✅ Yes, change")
+    text = asking
+    for call in calls:
+        if len(text) + len(call.preview) > PER_MESSAGE:
+            reply(context, text)
+            text = Markup()
+        text = lines(text, Markup(call.preview))
+    buttons = [button(yes, "approve", draft.id), button(say.label("No, keep"), "dismiss", draft.id)]
+    reply(context, paragraphs([text, say("<i>Nothing of this is done before you tap.</i>")]), [buttons])
+
+
+@pressed("approve")
+def approve(context: ChatContext, draft_id: int) -> None:
+    approval = questions.take(context, draft_id, Approval)
+    if any(context.item(id).version != seen for call in approval.calls for id, seen in call.versions.items()):
+        raise Refused("gone")
+    context.asked_at = approval.asked_at
+    for call in approval.calls:
+        tool = TOOLS[call.name]
+        try:
+            tool.run(context, tool.arguments.model_validate_json(call.arguments))
+        except ToolError:
+            raise Refused("gone") from None
+    changes.say_if_unchanged(context)
+    memory.note(context, "the calls that waited for it were run")

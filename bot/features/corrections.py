@@ -1,0 +1,100 @@
+"""Taking a turn back: by Undo, or by editing the message that began it."""
+
+from datetime import timedelta
+
+from bot.chat import memory
+from bot.chat.context import ChatContext
+from bot.chat.registry import command, pressed
+from bot.chat.replies import reply, show
+from bot.chat.turn import Job, Turn
+from bot.features import reminders
+from bot.views import cards
+from bot.views.messages import button, short
+from bot.views.translator import later
+from scheduler.agenda.limits import Refused
+from scheduler.agenda.undo import take_back
+from storage import inbox, journal, outbox
+from storage.enums import InboxState
+
+BATCH = 200  # an import is taken back in steps, so that no reminder waits for it
+FRESH = timedelta(days=1)
+
+
+@command("undo", later("Take back the last change"))
+def undo_last(context: ChatContext, _: str) -> Job | None:
+    if context.progress.undoing:
+        return undo(context, context.progress.undoing)
+    if not (entry := journal.last(context.tx, context.chat)):
+        raise Refused("nothing_to_undo")
+    say, running = context.say, inbox.at_model(context.tx, context.chat)
+    # Then it may not be the change that the person has in mind.
+    if context.now - entry.at > FRESH or (running and running.id > entry.turn_id):
+        title, when = short(cards.subject(say, entry), 100), say.moment(entry.at)
+        asking = say("The last change that I can take back is from {when}: {title}", when=when, title=title)
+        return reply(context, asking, [[button(say.label("↩️ Undo"), "undo", entry.turn_id)]])
+    return undo(context, entry.turn_id)
+
+
+@pressed("undo")
+def undo(context: ChatContext, turn_id: int) -> Job | None:
+    async def in_steps(turn: Turn) -> None:
+        while await turn.step(lambda context: _many_left(context, turn_id)):
+            await turn.step(lambda context: take_back(context.agenda, turn_id, BATCH))
+        await turn.conclude(lambda context: undo(context, turn_id))
+
+    if _many_left(context, turn_id):
+        context.progress.undoing = turn_id
+        return in_steps
+    take_back(context.agenda, turn_id, BATCH)
+    if (running := inbox.at_model(context.tx, context.chat)) and running.id == turn_id:
+        running.state = InboxState.DONE  # or its model would go on writing
+    entries = journal.of_turn(context.tx, context.chat, turn_id, cards.MOST_WRITES)
+    if len(entries) == 1 and entries[0].firing:
+        reminders.show_state(context, entries[0].firing)
+    else:
+        show(context, cards.taken_back(context.say, entries))
+    _refresh_card(context, turn_id)
+    memory.note(context, "the last change was undone")
+    return None
+
+
+def take_up(context: ChatContext) -> bool:
+    """Whether an edited message is to be handled. Telegram also reports edits that change no word."""
+    previous = inbox.previous_version(context.tx, context.entry)
+    earlier = journal.turn_of_message(context.tx, context.chat, context.incoming.message_id or 0, context.entry.id)
+    if not (previous or earlier) or (previous and previous.incoming.get("text", "") == context.incoming.text):
+        return False
+    if context.incoming.attachment:
+        return False
+    if previous and previous.state == InboxState.PARKED:
+        previous.state = InboxState.DONE
+    if earlier:
+        context.progress.corrects = earlier
+        context.count_from_first_version()
+    return True
+
+
+def replace_earlier(context: ChatContext) -> None:
+    """Remove what an edited message first made. It stays until something new is made in its place."""
+    earlier = context.progress.corrects
+    if not earlier or not (writes := journal.to_undo(context.tx, context.chat, earlier, BATCH)):
+        return
+    if made := [write.item for write in writes if write.item and not write.before]:
+        corrected = {entry.item for entry in journal.of_turn(context.tx, context.chat, context.entry.id)}
+        for item in [item for item in made if not item.cancelled and item not in corrected]:
+            context.agenda.cancel(item)  # a write of this turn, so that its Undo brings the item back
+            context.agenda.written.pop()
+            context.extras.replaced.append(item.id)
+    else:
+        take_back(context.agenda, earlier, BATCH)
+    _refresh_card(context, earlier)
+
+
+def _many_left(context: ChatContext, turn_id: int) -> bool:
+    return len(journal.to_undo(context.tx, context.chat, turn_id, BATCH + 1)) > BATCH
+
+
+def _refresh_card(context: ChatContext, turn_id: int) -> None:
+    card = outbox.card_of(context.tx, context.chat, turn_id)
+    if card and card.message_id != context.pressed:
+        outbox.revise(context.tx, context.chat, card)

@@ -1,0 +1,75 @@
+"""/start, /help, and the greeting in a group."""
+
+from bot.chat import access
+from bot.chat.context import ChatContext
+from bot.chat.registry import COMMANDS, command
+from bot.chat.replies import reply
+from bot.views.messages import lines, paragraphs
+from bot.views.translator import Translator, later
+
+FIRST_IN_MENU = "remind", "book", "list", "today", "week", "cancel", "undo", "history", "settings", "timezone"
+
+
+def menu(say: Translator, for_owner: bool = False) -> dict[str, str]:
+    commands = {name: COMMANDS[name] for name in (*FIRST_IN_MENU, *COMMANDS)}
+    return {
+        name: say.label(c.description)
+        for name, c in commands.items()
+        if c.description and (for_owner or not c.for_owner)
+    }
+
+
+@command("start", None)
+def start(context: ChatContext, _: str) -> None:
+    say = context.say
+    booking = (
+        say("Dentist on Friday at 10, remind me an hour before")
+        if context.services.models
+        else say("/book Friday at 10 Dentist")
+    )
+    examples = (
+        say("Remind me in 1 minute to stretch"),
+        say("Remind me every weekday at 7:30 to take my tablets"),
+        booking,
+    )
+    opening = say("Hello! I keep your appointments and remind you on time. Try one of these:")
+    reply(
+        context,
+        paragraphs(
+            [
+                opening,
+                lines(*(say("• <code>{example}</code>", example=e) for e in examples)),
+                say("/help shows what else I can do."),
+            ]
+        ),
+    )
+
+
+@command("help", later("What I can do"))
+def show_help(context: ChatContext, _: str) -> None:
+    say, services = context.say, context.services
+    is_owner = not context.chat.is_group and access.is_owner(context.tx, services.settings, context.incoming.person_id)
+    tips = lines(
+        say("Write what you want to be reminded of, and when."),
+        say(
+            "You can also book and move appointments in your own words, ask about the weather, or forward me an "
+            "invitation."
+        )
+        if services.models
+        else None,
+        say("Reply to a card with a new time to move it, or to a reminder to snooze it."),
+        say("Send a calendar file (.ics) to import it."),
+    )
+    reply(context, paragraphs([tips, lines(*(f"/{name} – {text}" for name, text in menu(say, is_owner).items()))]))
+
+
+def greet_group(context: ChatContext) -> None:
+    say = context.say
+    opening = say("Hello! This group has its own agenda, and every member can use it. Nothing private shows here.")
+    how = say(
+        "Only commands and replies to my messages are sure to reach me, so use those. I keep nothing else "
+        "that is written here."
+    )
+    reply(
+        context, paragraphs([opening, how, say("Try <code>/remind tomorrow at 7 Put the bins out</code>, or /help.")])
+    )

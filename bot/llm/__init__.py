@@ -1,0 +1,1 @@
+"""Clients of language and speech models; the only user of openai."""

@@ -1,0 +1,195 @@
+"""The two APIs' shapes: Responses, and Chat Completions for any compatible provider."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+from uuid import uuid4
+
+from bot.llm.failures import FailureKind
+from bot.llm.schemas import strict_schema
+from bot.llm.transcript import Call, FinalAnswer, Said, Step, Tokens
+from storage.tables import Json
+
+MAX_OUTPUT_TOKENS = 4000  # reasoning counts too
+
+
+@dataclass(frozen=True)
+class Prompt:
+    instructions: str
+    entries: Sequence[Said | Step]
+    tools: Sequence[Json] = ()  # name, description, parameters
+    allowed: Sequence[str] | None = None  # None: all of them
+    schema: Json | None = None  # the reply is JSON of this shape
+
+
+class Api(Protocol):
+    @property
+    def path(self) -> str: ...
+
+    def request(self, prompt: Prompt, source: str) -> Json: ...
+
+    def step(self, reply: Json) -> Step:
+        """Raises LookupError, TypeError, AttributeError or ValueError on a reply of another shape."""
+
+
+class Responses:
+    path = "/responses"
+
+    def request(self, prompt: Prompt, source: str) -> Json:
+        body: Json = {
+            "input": [{"role": "developer", "content": prompt.instructions}, *self._items(prompt, source)],
+            "store": False,
+            "include": ["reasoning.encrypted_content"],
+            "max_output_tokens": MAX_OUTPUT_TOKENS,
+        }
+        if prompt.tools:
+            body["tools"] = [{"type": "function", "strict": True, **tool} for tool in prompt.tools]
+        if prompt.allowed is not None:
+            subset = [{"type": "function", "name": name} for name in prompt.allowed]
+            body["tool_choice"] = {"type": "allowed_tools", "mode": "auto", "tools": subset} if subset else "none"
+        if schema := strict_schema(FinalAnswer) if prompt.tools else prompt.schema:
+            body["text"] = {"format": {"type": "json_schema", "name": "answer", "strict": True, "schema": schema}}
+        return body
+
+    def step(self, reply: Json) -> Step:
+        output, used = reply["output"], reply.get("usage") or {}
+        if reply.get("status") == "failed":
+            raise ValueError("failed")
+        said = [item for item in output if item["type"] == "message" and item.get("phase") != "commentary"]
+        parts = [part for item in said for part in item["content"]]
+        filtered = (reply.get("incomplete_details") or {}).get("reason") == "content_filter"
+        cached = (used.get("input_tokens_details") or {}).get("cached_tokens")
+        return Step(
+            text="\n\n".join(part["text"] for part in parts if part["type"] == "output_text"),
+            calls=[_call(item, "call_id", item) for item in output if item["type"] == "function_call"],
+            failure=_failure(
+                filtered or any(part["type"] == "refusal" for part in parts),
+                reply.get("status") == "incomplete",
+            ),
+            tokens=Tokens(
+                input=used.get("input_tokens") or 0, cached=cached or 0, output=used.get("output_tokens") or 0
+            ),
+            raw=output,
+        )
+
+    def _items(self, prompt: Prompt, source: str) -> Iterator[Json]:
+        for entry in _replayable(prompt, source):
+            if isinstance(entry, Said):
+                images = [{"type": "input_image", "image_url": url} for url in entry.images]
+                yield {
+                    "role": "user",
+                    "content": [{"type": "input_text", "text": entry.text}, *images] if images else entry.text,
+                }
+                continue
+            made_up = [
+                {"type": "function_call", "call_id": c.id, "name": c.name, "arguments": c.arguments}
+                for c in entry.calls
+            ]
+            yield from entry.raw or made_up or [{"role": "assistant", "content": entry.text}]
+            for call in entry.calls:
+                yield {"type": "function_call_output", "call_id": call.id, "output": _json(call.result)}
+
+
+@dataclass(frozen=True)
+class ChatCompletions:
+    is_openai: bool  # others know only the older parameters
+    path: str = "/chat/completions"
+
+    def request(self, prompt: Prompt, source: str) -> Json:
+        body: Json = {
+            "messages": [{"role": "system", "content": prompt.instructions}, *self._messages(prompt, source)],
+            "max_completion_tokens" if self.is_openai else "max_tokens": MAX_OUTPUT_TOKENS,
+        }
+        if prompt.tools:
+            body["tools"] = [{"type": "function", "function": {"strict": True, **tool}} for tool in prompt.tools]
+        if prompt.allowed and self.is_openai:
+            subset = [{"type": "function", "function": {"name": name}} for name in prompt.allowed]
+            body["tool_choice"] = {
+                "type": "allowed_tools",
+                "allowed_tools": {"mode": "auto", "tools": subset},
+            }
+        elif prompt.allowed is not None and not prompt.allowed:
+            body["tool_choice"] = "none"
+        if prompt.schema:
+            body["response_format"] = {
+                "type": "json_schema",
+                "json_schema": {"name": "answer", "strict": True, "schema": prompt.schema},
+            }
+        return body
+
+    def step(self, reply: Json) -> Step:
+        choice, used = reply["choices"][0], reply.get("usage") or {}
+        message, finish = choice["message"], choice.get("finish_reason")
+        if finish == "error" or choice.get("error"):
+            raise ValueError("failed")
+        content = message.get("content") or ""
+        cached = (used.get("prompt_tokens_details") or {}).get("cached_tokens") or used.get("prompt_cache_hit_tokens")
+        return Step(
+            text=content if isinstance(content, str) else "".join(part.get("text", "") for part in content),
+            calls=[_call(call, "id", call["function"]) for call in message.get("tool_calls") or []],
+            failure=_failure(finish == "content_filter" or bool(message.get("refusal")), finish == "length"),
+            tokens=Tokens(
+                input=used.get("prompt_tokens") or 0,
+                cached=cached or 0,
+                output=used.get("completion_tokens") or 0,
+            ),
+            raw=[message],
+        )
+
+    def _messages(self, prompt: Prompt, source: str) -> Iterator[Json]:
+        entries = list(_replayable(prompt, source))
+        # A provider that sends its reasoning wants the field on every message of the assistant's, even empty.
+        reasons = any("reasoning_content" in raw for entry in entries if isinstance(entry, Step) for raw in entry.raw)
+        for entry in entries:
+            if isinstance(entry, Said):
+                images = [{"type": "image_url", "image_url": {"url": url}} for url in entry.images]
+                yield {
+                    "role": "user",
+                    "content": [{"type": "text", "text": entry.text}, *images] if images else entry.text,
+                }
+                continue
+            calls = [
+                {"id": c.id, "type": "function", "function": {"name": c.name, "arguments": c.arguments}}
+                for c in entry.calls
+            ]
+            message = (
+                entry.raw[0]
+                if entry.raw
+                else {"role": "assistant", "content": entry.text} | ({"tool_calls": calls} if calls else {})
+            )
+            yield ({"reasoning_content": ""} if reasons else {}) | message
+            for call in entry.calls:
+                yield {"role": "tool", "tool_call_id": call.id, "content": _json(call.result)}
+
+
+def _replayable(prompt: Prompt, source: str) -> Iterator[Said | Step]:
+    """Another model's calls carry no signature that this one would accept, so they are told, not replayed."""
+    for entry in prompt.entries:
+        if isinstance(entry, Said) or entry.source == source:
+            yield entry
+        elif entry.calls:
+            yield Said(
+                text="\n".join(f"[Already run: {c.name} {c.arguments} -> {_json(c.result)}]" for c in entry.calls)
+            )
+        elif entry.text:
+            yield Step(text=entry.text)
+        if isinstance(entry, Step) and entry.follow_up:
+            yield Said(text=entry.follow_up)
+
+
+def _call(holder: Json, id_field: str, function: Json) -> Call:
+    """Mends, in the raw message too, an empty id and arguments that came as an object."""
+    holder[id_field] = holder.get(id_field) or f"call_{uuid4().hex[:16]}"
+    if not isinstance(arguments := function.get("arguments") or "{}", str):
+        arguments = _json(arguments)
+    function["arguments"] = arguments
+    return Call(id=holder[id_field], name=function["name"], arguments=arguments)
+
+
+def _failure(refused: bool, cut_off: bool) -> FailureKind | None:
+    return FailureKind.REFUSAL if refused else FailureKind.CUT_OFF if cut_off else None
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

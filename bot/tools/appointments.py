@@ -1,0 +1,85 @@
+"""Booking, changing and cancelling an appointment."""
+
+from functools import partial
+
+from pydantic import Field
+
+from bot.tools import doubts, times
+from bot.tools.context import ToolContext, ToolError
+from bot.tools.registry import Arguments, Effect, Id, Minutes, Result, tool
+from bot.tools.results import ItemFacts, stored
+from bot.tools.times import CrossCheck
+from scheduler.agenda import readings
+from scheduler.agenda.next_due import schedule_of
+from scheduler.time.recurrence import DAY_MINUTES
+from scheduler.time.schedule import Schedule
+
+
+class NewAppointment(Arguments):
+    title: str
+    date: str = Field(description="YYYY-MM-DD, or the person's words")
+    time: str | None = Field(None, description="HH:MM, or their words; null for all day")
+    weekday: CrossCheck = None
+    location: str | None = None
+    duration_minutes: Minutes | None = None
+    participants: list[str] | None = None
+    timezone: str | None = Field(None, description="IANA name, if the time is meant in another zone")
+    repeat: str | None = Field(None, description="an RRULE, or their words")
+
+
+class AppointmentChange(Arguments):
+    appointment_id: Id
+    title: str | None = None
+    date: str | None = None
+    time: str | None = None
+    weekday: CrossCheck = None
+    location: str | None = None
+    duration_minutes: Minutes | None = None
+    participants: list[str] | None = None
+    timezone: str | None = None
+    repeat: str | None = None
+
+
+class AppointmentId(Arguments):
+    appointment_id: Id
+
+
+class Cancelled(Result):
+    cancelled: int
+
+
+@tool(Effect.ADDS)
+def create_appointment(context: ToolContext, new: NewAppointment) -> ItemFacts:
+    """Book an appointment. Without set_reminder, it gets the chat's default reminder."""
+    reading = times.read(context, new.date, new.time, new.repeat, new.timezone, new.weekday)
+    to_schedule = partial(readings.for_appointment, zone=context.agenda.zone, minutes=new.duration_minutes or None)
+    _check_length(schedule := to_schedule(reading), new.duration_minutes)
+    item = context.agenda.book(new.title, schedule, new.location, new.participants or ())
+    doubts.offer_other(context, item, reading, to_schedule)
+    return stored(context, item)
+
+
+@tool(Effect.CHANGES)
+def update_appointment(context: ToolContext, change: AppointmentChange) -> ItemFacts:
+    """Change an appointment, or a whole series. null keeps a field. Its reminders move with it."""
+    item = context.numbered(change.appointment_id)
+    context.agenda.describe(item, change.title, change.location, change.participants)
+    times.move(context, item, change.date, change.time, change.repeat, change.timezone, change.weekday)
+    if minutes := change.duration_minutes:
+        _check_length(schedule := schedule_of(item).model_copy(update={"minutes": minutes}), minutes)
+        context.agenda.amend(item, schedule)
+    return stored(context, item)
+
+
+@tool(Effect.CANCELS)
+def cancel_appointment(context: ToolContext, which: AppointmentId) -> Cancelled:
+    """Cancel an appointment, with all its repeats and reminders."""
+    context.agenda.cancel(item := context.numbered(which.appointment_id))
+    return Cancelled(cancelled=item.number)
+
+
+def _check_length(schedule: Schedule, minutes: int | None) -> None:
+    if minutes and schedule.all_day and minutes % DAY_MINUTES:
+        raise ToolError("Without a time, duration_minutes must be whole days.")
+    if minutes and minutes != schedule.minutes:
+        raise ToolError(f"duration_minutes disagrees with the span in date and time, which is {schedule.minutes}.")

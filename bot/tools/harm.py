@@ -1,0 +1,54 @@
+"""Which writes wait for the person's tap. What a call would do decides, never the words that led to it."""
+
+from pydantic import BaseModel
+
+from bot.tools.context import ToolContext
+from bot.tools.registry import Result, Tool
+from bot.views import cards
+from scheduler.agenda import overview
+from scheduler.time.schedule import Schedule
+from storage.tables import JournalEntry
+
+CANCEL_WITHOUT_ASKING = 3
+
+
+class HeldCall(BaseModel):
+    """A sound call that was taken back, to be run again after the tap."""
+
+    name: str
+    arguments: str
+    preview: str  # HTML
+    versions: dict[int, int]  # of the items that it changes, as the preview saw them
+
+
+class NeedsTap(Exception):
+    def __init__(self, held: HeldCall) -> None:
+        self.held = held
+
+
+def run_unless_harmful(
+    context: ToolContext, tool: Tool, arguments: str, cancellations: int = 0, after_outside_text: bool = False
+) -> Result:
+    """Run a call whole or not at all. `cancellations` counts those that are asked for together with it."""
+    earlier, written = len(context.agenda.written), context.agenda.written
+    with context.all_or_nothing():
+        result: Result = tool.run(context, tool.arguments.model_validate_json(arguments))
+        if not (changes := [entry for entry in written[earlier:] if entry.before]):
+            return result
+        own = context.agenda.made()
+        changes = [entry for entry in changes if entry.item not in own]
+        if any(after_outside_text or _is_harmful(context, entry, cancellations) for entry in changes):
+            preview = cards.preview(context.tx, context.say, context.chat, changes)
+            versions = {e.item.id: e.before["version"] for e in reversed(changes) if e.item and e.before}
+            raise NeedsTap(HeldCall(name=tool.name, arguments=arguments, preview=preview, versions=versions))
+    return result
+
+
+def _is_harmful(context: ToolContext, entry: JournalEntry, cancellations: int) -> bool:
+    if not (entry.item and entry.before):
+        return False
+    item, was_series = entry.item, Schedule.model_validate_json(entry.before["schedule"]).repeats
+    if item.cancelled:
+        return was_series or cancellations > CANCEL_WITHOUT_ASKING
+    is_rescheduled = entry.before["schedule"] != item.schedule
+    return was_series and is_rescheduled and not any(overview.entries_of(item, context.agenda.zone, context.now))

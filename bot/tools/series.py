@@ -1,0 +1,47 @@
+"""Changing a part of something that repeats."""
+
+from enum import StrEnum, auto
+
+from pydantic import Field
+
+from bot.tools import doubts, times
+from bot.tools.context import ToolContext, ToolError
+from bot.tools.registry import Arguments, Effect, Id, tool
+from bot.tools.results import ItemFacts, stored
+from scheduler.agenda import plans
+
+
+class SeriesAction(StrEnum):
+    SKIP = auto()
+    MOVE = auto()
+    PAUSE = auto()
+    RESUME = auto()
+    END = auto()
+
+
+class SeriesChange(Arguments):
+    id: Id
+    action: SeriesAction
+    date: str | None = Field(None, description="skip, move: which occurrence (null: the next); end: the last day")
+    to: str | None = Field(None, description="move: the new day or time; pause: the day it starts again")
+
+
+@tool(Effect.CHANGES)
+def change_series(context: ToolContext, change: SeriesChange) -> ItemFacts:
+    """Skip or move one occurrence of something that repeats, or pause, resume or end it."""
+    agenda, item = context.agenda, context.numbered(change.id)
+    which, to = (times.read(context, words) if words else None for words in (change.date, change.to))
+    match change.action:
+        case SeriesAction.SKIP if not to:
+            plans.skip(agenda, item, which)
+        case SeriesAction.MOVE if to:
+            doubts.reschedule(context, item, to, plans.mover_of_one(agenda, item, which))
+        case SeriesAction.PAUSE if to and not which:
+            plans.pause(agenda, item, to)
+        case SeriesAction.RESUME if not (to or which):
+            plans.pause(agenda, item, None)
+        case SeriesAction.END if not to:
+            plans.end(agenda, item, which)
+        case _:
+            raise ToolError("skip and end take date, move takes date and to, pause takes to, and resume neither.")
+    return stored(context, item)

@@ -1,0 +1,113 @@
+"""Changing a setting. Buttons, typed answers and the tool all give its value as text."""
+
+import re
+from datetime import time
+
+from bot.tools.context import NeedsZone, ToolContext
+from bot.tools.registry import Arguments, Effect, Result, tool
+from bot.tools.zones import zone_called
+from bot.views import settings as setting_views
+from bot.views.messages import short
+from bot.views.translator import LANGUAGES
+from scheduler import phrases
+from scheduler.agenda import preferences, texts
+from scheduler.agenda.limits import MAX_LEAD_MINUTES, Refused
+from scheduler.agenda.preferences import Preferences
+from scheduler.agenda.readings import MINUTE
+from storage import inbox, items
+from storage.enums import ItemKind, Setting
+
+OFF = "off"
+LANGUAGE_NAMES = {"german": "de", "deutsch": "de", "english": "en", "englisch": "en", "en": "en"}
+MOST_TITLES = 10
+
+
+class SettingChange(Arguments):
+    name: Setting
+    value: str
+
+
+class SettingFacts(Result):
+    name: Setting
+    value: str
+
+
+@tool(Effect.CHANGES)
+def change_setting(context: ToolContext, change: SettingChange) -> SettingFacts:
+    """Change a setting. language: de, en. timezone: IANA name. clock: 12, 24. units: C, F.
+    home: town. lead: default minutes_before, off. briefing: HH:MM, off. quiet: HH:MM-HH:MM, off."""
+    apply(context, change.name, change.value)
+    value = setting_views.value_of(context.tx, context.say, context.chat, change.name)
+    return SettingFacts(name=change.name, value=value or OFF)
+
+
+def apply(context: ToolContext, setting: Setting, value: str) -> None:
+    value, old_zone = value.strip(), context.chat.zone
+    is_off = value.lower() in (OFF, "none", context.say.label("off"))
+    preferences.change(context.agenda, setting, _read(context, setting, OFF if is_off else value))
+    if context.chat.zone != old_zone:
+        inbox.release_parked(context.tx, context.chat)
+        if old_zone and items.count_unfinished(context.tx, context.chat, context.now):
+            _tell_what_moves(context)
+
+
+def _read(context: ToolContext, setting: Setting, value: str) -> Preferences:
+    match setting:
+        case Setting.LANGUAGE:
+            return Preferences(language=_one_of(value, {name.lower(): name for name in LANGUAGES} | LANGUAGE_NAMES))
+        case Setting.TIMEZONE if zone := zone_called(value):
+            is_trip = context.chat.zone and context.say.language == "en"  # it must not swap day and month
+            return Preferences(zone=zone, language=context.say.locale) if is_trip else Preferences(zone=zone)
+        case Setting.CLOCK:
+            return Preferences(twelve_hours=_one_of(value[:2], {"12": "12", "24": "24"}) == "12")
+        case Setting.UNITS:
+            return Preferences(units=_one_of(value.lstrip("°")[:1], {"c": "celsius", "f": "fahrenheit"}))
+        case Setting.HOME:
+            return Preferences(home=None if value == OFF else short(texts.required(value), 100))
+        case Setting.LEAD:
+            return Preferences(lead_minutes=None if value == OFF else _minutes(context, value))
+        case Setting.BRIEFING:
+            if not context.chat.zone:
+                raise NeedsZone
+            return Preferences(briefing=None if value == OFF else _time(context, value))
+        case Setting.QUIET if value == OFF:
+            return Preferences(quiet_from=None, quiet_until=None)
+        case Setting.QUIET if ends := re.fullmatch(
+            r"(?i)(?:from |von )?(.+?)\s*(?:-|–| to | bis )\s*(.+)", value[:100]
+        ):
+            return Preferences(quiet_from=_time(context, ends[1]), quiet_until=_time(context, ends[2]))
+    raise Refused("bad_setting")
+
+
+def _one_of(value: str, known: dict[str, str]) -> str:
+    if value.lower() not in known:
+        raise Refused("bad_setting")
+    return known[value.lower()]
+
+
+def _minutes(context: ToolContext, value: str) -> int:
+    is_number = re.fullmatch(r"[0-9]{1,9}", value)
+    minutes = int(value) if is_number else phrases.read_duration(value, context.say.locale) // MINUTE
+    if minutes > MAX_LEAD_MINUTES:
+        raise Refused("lead_too_long")
+    return minutes
+
+
+def _time(context: ToolContext, value: str) -> time:
+    if re.fullmatch(r"[01]?\d|2[0-3]", value):
+        return time(int(value))
+    midnight = context.written.replace(hour=0, minute=0, second=0)
+    reading = phrases.read_parts(None, value.zfill(5) if ":" in value else value, None, midnight, context.say.locale)
+    if not reading.has_time or reading.relative:
+        raise Refused("bad_setting")
+    return reading.start.time()
+
+
+def _tell_what_moves(context: ToolContext) -> None:
+    say, following = context.say, preferences.following_the_zone(context.agenda)
+    if titles := [short(item.title, 40) for item in following if item.kind == ItemKind.REMINDER]:
+        listed = ", ".join(titles[:MOST_TITLES] + ["…"] * (len(titles) > MOST_TITLES))
+        context.extras.notes.append(say("These keep their time of day and move with you: {titles}.", titles=listed))
+    context.extras.notes.append(
+        say("Appointments and single reminders stay at their moment, and are shown in the new time.")
+    )

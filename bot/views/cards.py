@@ -1,0 +1,152 @@
+"""The card that confirms a turn. It is made from the stored rows, never from a model's wording."""
+
+from markupsafe import Markup
+from pydantic import BaseModel
+
+from bot.views import items, pushes, settings
+from bot.views.messages import Button, Message, bold, button, in_rows, lines, paragraphs, quoted, short
+from bot.views.translator import Translator
+from scheduler.agenda import overview
+from scheduler.agenda.next_due import schedule_of
+from scheduler.time.recurrence import instant, own_zone
+from scheduler.time.schedule import Schedule
+from storage import journal
+from storage.database import Tx
+from storage.enums import ItemKind
+from storage.tables import Chat, Item, JournalEntry, Json
+
+IN_FULL = 3  # with more items, each gets one line
+MOST_WRITES, MOST_TITLES = 100, 10
+
+
+class Extras(BaseModel):
+    """What the turn adds to the rows: doubts, writes that failed, the model's closing words."""
+
+    notes: list[str] = []
+    buttons: list[Button] = []
+    closing: str | None = None
+    replaced: list[int] = []  # what an edited message had made; its own card says that it is gone
+
+    def joined_with(self, added: "Extras") -> "Extras":
+        labels = {old.label for old in self.buttons}
+        return Extras(
+            notes=list(dict.fromkeys(self.notes + added.notes)),
+            buttons=self.buttons + [new for new in added.buttons if new.label not in labels],
+            closing=added.closing or self.closing,
+            replaced=self.replaced + added.replaced,
+        )
+
+
+def card(tx: Tx, say: Translator, chat: Chat, turn_id: int, extras: Extras) -> Message:
+    entries = journal.of_turn(tx, chat, turn_id, MOST_WRITES)
+    if all(entry.undone for entry in entries):
+        return Message(taken_back(say, entries))
+    before = _first_images(entries)
+    touched = [item for item in before if item.id not in extras.replaced] or list(before)
+    if len(touched) <= IN_FULL:
+        blocks = [_block(tx, say, chat, item, before[item]) for item in touched]
+    else:
+        blocks = [lines(say("✅ Saved"), *(_brief(say, item) for item in touched))]
+    others = _other_blocks(tx, say, chat, entries)
+    if not others and all(item.cancelled and not before[item] for item in touched):  # made here, and cancelled since
+        return Message(paragraphs(blocks))
+    actions = [button(say.label("↩️ Undo"), "undo", turn_id)]
+    if len(touched) == 1 and not touched[0].cancelled:
+        actions.append(button(say.label("✏️ Change"), "open", touched[0].id))
+        if touched[0].kind == ItemKind.APPOINTMENT:
+            actions.append(button(say.label("📎 Calendar"), "export", touched[0].id))
+    words = extras.closing and quoted(Markup(extras.closing))
+    text = paragraphs([*blocks, *others, lines(*map(Markup, extras.notes)), words])
+    return Message(text, [*in_rows(extras.buttons, 2), actions])
+
+
+def preview(tx: Tx, say: Translator, chat: Chat, entries: list[JournalEntry]) -> Markup:
+    """What these writes would come to, for the question that asks for a tap."""
+    blocks = []
+    for item, before in _first_images(entries).items():
+        entry = overview.nearest(item, say.zone, say.now)
+        if item.cancelled:
+            blocks.append("🗑 " + items.line(say, entry, with_rule=True, with_day=True))
+        elif before:
+            renamed = Markup("<s>{}</s> ").format(short(before["title"], 60)) if before["title"] != item.title else ""
+            heading = "✏️ " + renamed + bold(short(item.title, 60))
+            blocks.append(lines(heading, *_changes(say, before, item), items.details(say, chat, item)))
+    return lines(*blocks, *_other_blocks(tx, say, chat, entries))
+
+
+def _other_blocks(tx: Tx, say: Translator, chat: Chat, entries: list[JournalEntry]) -> list[Markup]:
+    """The answers to reminders and the settings among these writes."""
+    answers = [pushes.answered(say, chat, entry.firing) for entry in entries if entry.firing]
+    changed = [settings.confirmation(tx, say, chat, entry.setting) for entry in entries if entry.setting]
+    return list(dict.fromkeys(answers + changed))
+
+
+def taken_back(say: Translator, entries: list[JournalEntry]) -> Markup:
+    """Name what Undo took back. "Taken back: Dentist" would mislead where a cancellation was undone."""
+    titles = list(dict.fromkeys(short(subject(say, entry), 40) for entry in entries))
+    listed = ", ".join(titles[:MOST_TITLES] + ["…"] * (len(titles) > MOST_TITLES))
+    if any(_first_images(entries).values()) or not all(entry.item for entry in entries):
+        return say("↩️ As before: {titles}", titles=listed)
+    return say("↩️ Taken back: {titles}", titles=listed)
+
+
+def subject(say: Translator, entry: JournalEntry) -> str:
+    return say.label(settings.LABELS[entry.setting]) if entry.setting else journal.title_of(entry)
+
+
+def _first_images(entries: list[JournalEntry]) -> dict[Item, Json | None]:
+    """Each item as it was before the turn; None if the turn made it."""
+    images: dict[Item, Json | None] = {}
+    for entry in entries:
+        if entry.item:
+            images.setdefault(entry.item, entry.before)
+    return images
+
+
+def _brief(say: Translator, item: Item) -> Markup:
+    if item.cancelled:
+        return say("🗑 Cancelled: {title}", title=short(item.title, 80))
+    return items.line(say, overview.nearest(item, say.zone, say.now), with_rule=True, with_day=True)
+
+
+def _block(tx: Tx, say: Translator, chat: Chat, item: Item, before: Json | None) -> Markup:
+    title = bold(short(item.title, 300))
+    if item.cancelled:
+        entry = overview.nearest(item, say.zone, say.now)
+        was = say("the whole series") if item.repeats else items.timing(say, chat, entry)
+        return lines(say("🗑 Cancelled: {title}", title=title), was)
+    if before:
+        heading = say("✏️ Changed: {title}", title=title)
+    elif item.kind == ItemKind.APPOINTMENT:
+        heading = say("✅ Booked: {title}", title=title)
+    else:
+        heading = say("✅ Reminder set: {title}", title=title)
+    clashes = overview.clashes(tx, chat, item, say.now) if item.kind == ItemKind.APPOINTMENT else []
+    return lines(
+        heading,
+        *(_changes(say, before, item) if before else []),
+        items.details(say, chat, item),
+        *(
+            say("⚠️ Clashes with {title} ({when})", title=short(e.title, 60), when=say.moment(e.start))
+            for e in clashes[:3]
+        ),
+    )
+
+
+def _changes(say: Translator, before: Json, item: Item) -> list[Markup]:
+    """What became of single occurrences, or where a single item was before."""
+    old, new = Schedule.model_validate_json(before["schedule"]), schedule_of(item)
+    zone = own_zone(old, say.zone)
+    if old.start != new.start:
+        was = instant(old.start, zone)
+        return [] if old.repeats else [Markup("<s>{}</s>").format(items.when(say, old, was, was))]
+    found = []
+    for key, change in new.exceptions.items():
+        original = say.day(instant(key, zone)) if new.all_day else say.moment(instant(key, zone))
+        if change == old.exceptions.get(key):
+            continue
+        if change.skipped:
+            found.append(say("⏭ Skipped: {when}", when=original))
+        elif change.start:
+            found.append(say("➡️ Moved: {old} → {new}", old=original, new=say.moment(instant(change.start, zone))))
+    return found[:10]

@@ -1,0 +1,155 @@
+"""An item in full and in one line."""
+
+from datetime import datetime, timedelta
+from itertools import groupby, islice
+from zoneinfo import ZoneInfo
+
+from markupsafe import Markup, escape
+
+from bot.views import rules
+from bot.views.messages import Button, Message, bold, button, dotted, in_rows, lines, paragraphs, short
+from bot.views.translator import Translator
+from scheduler.agenda import overview
+from scheduler.agenda.next_due import TICK
+from scheduler.agenda.overview import Entry
+from scheduler.agenda.writes import active_reminders
+from scheduler.time.recurrence import wall_time
+from scheduler.time.schedule import Schedule
+from storage.enums import ItemKind
+from storage.tables import Chat, Item, Reminder
+
+ICONS = {ItemKind.APPOINTMENT: "📅", ItemKind.REMINDER: "⏰", ItemKind.BRIEFING: "☀️"}
+NEXT_DATES = 3
+
+
+def is_quiet(chat: Chat, moment: datetime) -> bool:
+    if chat.quiet_from is None or chat.quiet_until is None or not chat.zone:
+        return False
+    at = moment.astimezone(ZoneInfo(chat.zone)).time()
+    if chat.quiet_from <= chat.quiet_until:
+        return chat.quiet_from <= at < chat.quiet_until
+    return at >= chat.quiet_from or at < chat.quiet_until
+
+
+def when(say: Translator, schedule: Schedule, start: datetime, end: datetime) -> str:
+    """Weekday, date and time in the chat's zone, and in the item's own where that differs."""
+    if schedule.all_day:
+        first, last = say.day(start), say.day(max(start, end - TICK))
+        return say.label("{day}, all day", day=first) if first == last else f"{first} – {last}"
+    words = say.moment(start)
+    if end > start:
+        words += f"–{say.clock(end)}" if end - start < timedelta(hours=12) else f" – {say.moment(end)}"
+    own = ZoneInfo(schedule.zone) if schedule.zone and schedule.zone != "UTC" else say.zone
+    if wall_time(start, own) != wall_time(start, say.zone):
+        words += f" ({say.clock(wall_time(start, own).time())} {zone_name(own.key)})"
+    return words
+
+
+def zone_name(zone: str) -> str:
+    return zone.rpartition("/")[2].replace("_", " ")
+
+
+def timing(say: Translator, chat: Chat, entry: Entry) -> Markup:
+    if entry.schedule.all_day:
+        return dotted(when(say, entry.schedule, entry.start, entry.end), say.day_distance(entry.start))
+    # Without a zone, only how far away it is can be said truly.
+    return dotted(chat.zone and when(say, entry.schedule, entry.start, entry.end), say.distance(entry.start))
+
+
+def details(say: Translator, chat: Chat, item: Item) -> Markup:
+    entry = overview.nearest(item, say.zone, say.now)
+    return lines(
+        _series(say, chat, entry) if item.repeats else timing(say, chat, entry),
+        item.location and f"📍 {short(item.location, 150)}",
+        f"👥 {short(', '.join(item.participants), 150)}" if item.participants else None,
+        *(_reminder(say, chat, item, entry, reminder) for reminder in active_reminders(item)),
+    )
+
+
+def line(say: Translator, entry: Entry, with_rule: bool = False, with_day: bool = False) -> Markup:
+    time = say.label("all day") if entry.schedule.all_day else say.clock(entry.start)
+    rule = with_rule and entry.item.repeats
+    title = Markup("{} {} {}").format(
+        "💤" if entry.snoozed else ICONS[entry.item.kind],
+        f"{say.day(entry.start)}, {time}" if with_day else time,
+        short(entry.title, 80),
+    )
+    place = short(entry.location, 30) if entry.location else None
+    return dotted(
+        title,
+        place,
+        Markup("<i>{}</i>").format(rules.in_words(say, entry.schedule, False)) if rule else None,
+        f"#{entry.item.number}",
+    )
+
+
+def by_day(say: Translator, entries: list[Entry], with_rule: bool, since: datetime) -> Markup:
+    """The entries under their days. What began before `since` and still lasts stands under that day."""
+    days = []
+    for _, group in groupby(entries, lambda entry: say.day(max(entry.start, since))):
+        listed = list(group)
+        day = max(listed[0].start, since)
+        heading = dotted(bold(say.day(day)), say.day_distance(day) if abs(say.days_until(day)) < 2 else None)
+        days.append(lines(heading, *(line(say, entry, with_rule) for entry in listed)))
+    return paragraphs(days)
+
+
+def listing(say: Translator, chat: Chat, entries: list[Entry], with_rule: bool, since: datetime) -> Message:
+    """The entries by day, with a button that opens each item."""
+    opening = {e.item.id: button(f"#{e.item.number} {short(e.title, 18)}", "open", e.item.id) for e in entries}
+    hint = None if chat.zone else say("<i>Times are in UTC until you set your /timezone.</i>")
+    return Message(lines(by_day(say, entries, with_rule, since), hint), in_rows(list(opening.values()), 2))
+
+
+def free_time(say: Translator, spans: list[tuple[datetime, datetime]], has_more: bool) -> Markup:
+    days = [
+        bold(day) + ": " + ", ".join(f"{say.clock(start)}–{say.clock(end)}" for start, end in group)
+        for day, group in groupby(spans, lambda span: say.day(span[0]))
+    ]
+    return lines(say("<b>Free</b>"), *days, "…" if has_more else None) if days else say("No time is free then.")
+
+
+def naming(say: Translator, item: Item, action: str) -> Button:
+    """A button that tells the item from others of its title."""
+    entry = overview.nearest(item, say.zone, say.now)
+    when = say.day(entry.start) if entry.schedule.all_day else say.moment(entry.start)
+    return button(f"{'🔁 ' * item.repeats}{short(item.title, 28)} · {when}", action, item.id)
+
+
+def lead(say: Translator, minutes: int) -> str:
+    if minutes == 0:
+        return say.label("at the start")
+    if minutes < 0:
+        return say.label("{length} after the start", length=say.length(-minutes))
+    return say.label("{length} before", length=say.length(minutes))
+
+
+def _series(say: Translator, chat: Chat, entry: Entry) -> Markup:
+    schedule = entry.schedule
+    coming = list(islice(overview.entries_of(entry.item, say.zone, say.now), NEXT_DATES))
+    elsewhere = schedule.zone not in (None, say.zone.key) and not schedule.elapsed
+    paused = schedule.paused_until and schedule.paused_until > wall_time(say.now, say.zone)
+    return lines(
+        "🔁 " + rules.in_words(say, schedule) + (f" ({zone_name(schedule.zone or '')})" if elsewhere else ""),
+        say("⏸ Paused until {day}", day=say.date(schedule.paused_until)) if schedule.paused_until and paused else None,
+        *(f"• {when(say, schedule, e.start, e.end) if chat.zone else say.distance(e.start)}" for e in coming),
+        None if coming else say("No further dates."),
+    )
+
+
+def _reminder(say: Translator, chat: Chat, item: Item, entry: Entry, reminder: Reminder) -> Markup:
+    due = reminder.next_due
+    insists = reminder.insist_minutes and say(
+        "again every {length} until done", length=say.length(reminder.insist_minutes)
+    )
+    silent = say("silent (quiet hours)") if due and not insists and is_quiet(chat, due) else None
+    if item.kind != ItemKind.APPOINTMENT:
+        return ("🔕 " + silent) if silent else ("🔔 " + insists) if insists else Markup()
+    words = lead(say, reminder.minutes_before)
+    if due and chat.zone and not item.repeats:
+        at = say.clock(due) if say.day(due) == say.day(entry.start) else say.moment(due)
+        words = at if entry.schedule.all_day else f"{words} ({at})"
+    elif entry.schedule.all_day and not reminder.minutes_before:
+        words = say.label("on the morning of the day")
+    message = reminder.message and say.label("“{text}”", text=short(reminder.message, 60))
+    return escape("🔕 " if silent else "🔔 ") + dotted(words, message, insists or None, silent)

@@ -1,0 +1,65 @@
+"""A message that goes out, and the pieces that its text is put together from."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from markupsafe import Markup
+from pydantic import BaseModel
+
+
+class Button(BaseModel):
+    label: str
+    data: str
+
+
+Rows = Sequence[Sequence[Button]]
+
+
+@dataclass(frozen=True)
+class Message:
+    """`text` is HTML with the few tags that Telegram knows. Markup escapes whatever is put into it."""
+
+    text: Markup
+    buttons: Rows = ()
+    silent: bool = False
+    file: tuple[str, bytes] | None = None
+    only_buttons: bool = False  # an edit that leaves the text alone
+    is_plain: bool = False  # sent without formatting, after that was refused
+
+
+def button(label: str, action: str, *arguments: object) -> Button:
+    return Button(label=label, data=":".join([action, *map(str, arguments)]))
+
+
+def in_rows(buttons: Sequence[Button], width: int) -> list[list[Button]]:
+    return [list(buttons[start : start + width]) for start in range(0, len(buttons), width)]
+
+
+def lines(*parts: str | None) -> Markup:
+    return Markup("\n").join(filter(None, parts))
+
+
+def paragraphs(parts: Iterable[str | None]) -> Markup:
+    return Markup("\n\n").join(filter(None, parts))
+
+
+def dotted(*parts: str | None) -> Markup:
+    return Markup(" · ").join(filter(None, parts))
+
+
+def bold(text: str) -> Markup:
+    return Markup("<b>{}</b>").format(text)
+
+
+def quiet(text: str) -> Markup:
+    return Markup("<i>{}</i>").format(text)
+
+
+def quoted(text: str) -> Markup:
+    """A model's own words, set apart from the bot's."""
+    return Markup("<blockquote>💬 {}</blockquote>").format(text)
+
+
+def short(text: str, most: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= most else text[: most - 1].rstrip() + "…"

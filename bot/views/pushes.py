@@ -1,0 +1,164 @@
+"""What arrives unasked: a reminder, a digest of late ones, the morning briefing."""
+
+from datetime import timedelta
+
+from markupsafe import Markup
+
+from bot.views import forecast, items
+from bot.views.messages import Message, Rows, bold, button, dotted, in_rows, lines, paragraphs, short
+from bot.views.translator import Translator
+from bot.weather import Weather
+from scheduler.agenda import overview
+from scheduler.agenda.next_due import DAY, occurrence_at, schedule_of, still_stands
+from scheduler.agenda.overview import Entry
+from scheduler.delivery.bundling import is_late, subject
+from storage import firings
+from storage.database import Tx
+from storage.enums import FiringState, ItemKind
+from storage.tables import Chat, Firing, Item
+
+BRIEFING_ENTRIES, BRIEFING_OPEN = 20, 8
+
+
+def push(tx: Tx, say: Translator, chat: Chat, fired: list[Firing], weather: Weather) -> Message:
+    latest = {subject(firing): firing for firing in fired}
+    if len(latest) > 1:
+        text, buttons = _digest(say, chat, fired)
+    elif fired[-1].reminder.item.kind == ItemKind.BRIEFING:
+        text, buttons = _briefing(tx, say, chat, weather)
+    else:
+        text, buttons = _reminder(say, chat, fired, weather), answers(say, fired[-1])
+    insists = any(firing.reminder.insist_minutes for firing in fired)
+    return Message(text, buttons, silent=items.is_quiet(chat, say.now) and not insists)
+
+
+def answers(say: Translator, firing: Firing) -> Rows:
+    return [
+        [
+            button(say.label("✅ Done"), "done", firing.id),
+            button(say.label("10 min"), "snooze", firing.id, "in", 10),
+            button(say.label("1 h"), "snooze", firing.id, "in", 60),
+        ],
+        [
+            button(say.label("Tomorrow"), "snooze", firing.id, "tomorrow", 0),
+            button(say.label("Other time…"), "snoozes", firing.id),
+        ],
+    ]
+
+
+def answered(say: Translator, chat: Chat, firing: Firing) -> Markup:
+    """How a firing stands after an answer, or after one was taken back."""
+    title, item = bold(short(text_of(firing), 1000)), firing.reminder.item
+    when = say.near if chat.zone else say.distance
+    if firing.done_at:
+        name, at = firing.done_by, when(firing.done_at)
+        state = say("Done by {name}, {time}", name=name, time=at) if chat.is_group else say("Done, {time}", time=at)
+        planned = say("Planned for {time}", time=say.near(firing.starts_at)) if item.repeats and chat.zone else None
+        return lines("✅ " + title, planned, state)
+    if firing.state != FiringState.SNOOZED or not firing.again_at:
+        return say("↩️ Open again: {title}", title=title)
+    warning = say("⚠️ That is after it starts ({time}).", time=say.near(firing.starts_at))
+    until = say("Snoozed until {time}", time=when(firing.again_at))
+    return lines("💤 " + title, until, warning if is_snoozed_past_start(say, firing) else None)
+
+
+def is_snoozed_past_start(say: Translator, firing: Firing) -> bool:
+    is_appointment = firing.reminder.item.kind == ItemKind.APPOINTMENT
+    return is_appointment and say.now < firing.starts_at < (firing.again_at or say.now)
+
+
+def text_of(firing: Firing) -> str:
+    item, message = firing.reminder.item, firing.reminder.message
+    return f"{item.title}: {message}" if message else item.title
+
+
+def entry_of(say: Translator, firing: Firing) -> Entry:
+    item, start = firing.reminder.item, firing.starts_at
+    schedule = schedule_of(item)
+    occurrence = occurrence_at(schedule, say.zone, start)
+    return (
+        overview.entry_for(item, schedule, occurrence)
+        if occurrence
+        else Entry(item, schedule, start, start, item.title, item.location)
+    )
+
+
+def _reminder(say: Translator, chat: Chat, fired: list[Firing], weather: Weather) -> Markup:
+    firing = fired[-1]
+    entry = entry_of(say, firing)
+    is_appointment = entry.item.kind == ItemKind.APPOINTMENT
+    missed = max(f.missed for f in fired)
+    return lines(
+        dotted("⏰ " + bold(entry.title), _mention(chat, entry.item)),
+        *dict.fromkeys(f.reminder.message for f in fired),
+        items.timing(say, chat, entry) if is_appointment else None,
+        entry.location and f"📍 {short(entry.location, 300)}",
+        forecast.line(say, chat, weather, entry.location, entry.start, entry.schedule.all_day),
+        say("Still open since {time}", time=say.near(firing.scheduled_at)) if firing.insisted and chat.zone else None,
+        say("⚠️ This comes late: it was due {when}.", when=_due(say, chat, firing))
+        if is_late(firing, say.now)
+        else None,
+        say.plural("One earlier time was missed.", "{count} earlier times were missed.", missed)
+        if missed and not firing.sent_at
+        else None,
+    )
+
+
+def _digest(say: Translator, chat: Chat, fired: list[Firing]) -> tuple[Markup, Rows]:
+    def line(firing: Firing) -> Markup:
+        item = firing.reminder.item
+        starts = say("starts {when}", when=say.moment(firing.starts_at)) if item.kind == ItemKind.APPOINTMENT else None
+        missed = (
+            say.plural("missed once before", "missed {count} times before", firing.missed) if firing.missed else None
+        )
+        return dotted(f"• {_due(say, chat, firing)}", bold(text_of(firing)), starts, missed, _mention(chat, item))
+
+    return lines(say("⚠️ These reminders come late:"), *map(line, fired)), _ticks(fired)
+
+
+def _briefing(tx: Tx, say: Translator, chat: Chat, weather: Weather) -> tuple[Markup, Rows]:
+    midnight = say.now.replace(hour=0, minute=0, second=0, microsecond=0)
+    today = overview.between(tx, chat, say.now, midnight + DAY, BRIEFING_ENTRIES + 1)
+    recent = firings.latest(tx, chat, say.now - timedelta(days=3), 100)
+    newest = {firing.reminder_id: firing for firing in reversed(recent)}.values()
+    undone = [
+        f
+        for f in newest
+        if f.state == FiringState.OPEN and f.reminder.item.kind == ItemKind.REMINDER and still_stands(f)
+    ][-BRIEFING_OPEN:]
+    text = paragraphs(
+        [
+            lines(
+                say("☀️ <b>Your day: {day}</b>", day=say.day(say.now)),
+                forecast.line(say, chat, weather, chat.home, say.now, True),
+            ),
+            lines(
+                *(items.line(say, entry) for entry in today[:BRIEFING_ENTRIES]),
+                "… /today" if today[BRIEFING_ENTRIES:] else None,
+            )
+            or say("Nothing is planned."),
+            lines(
+                say("<b>Not done yet</b>"),
+                *(f"• {short(text_of(f), 80)} ({say.near(f.scheduled_at)})" for f in undone),
+            )
+            if undone
+            else None,
+        ]
+    )
+    return text, _ticks(undone)
+
+
+def _ticks(fired: list[Firing]) -> Rows:
+    return in_rows([button(f"✅ {short(f.reminder.item.title, 24)}", "tick", f.id) for f in fired], 2)
+
+
+def _due(say: Translator, chat: Chat, firing: Firing) -> str:
+    return say.moment(firing.due_at) if chat.zone else say.distance(firing.due_at)
+
+
+def _mention(chat: Chat, item: Item) -> Markup | None:
+    if not chat.is_group or not item.person_name:
+        return None
+    if not item.person_id:  # named by the person who asked, as "@name" or in words
+        return Markup("{}").format(item.person_name)
+    return Markup('<a href="tg://user?id={}">{}</a>').format(item.person_id, item.person_name)

@@ -1,0 +1,67 @@
+"""Why something was not stored, for people and, in English, for the model."""
+
+from markupsafe import Markup
+
+from bot.llm.failures import FailureKind, ModelFailure
+from bot.views import settings
+from bot.views.translator import Translator, later
+from scheduler.agenda import limits
+from scheduler.agenda.limits import Refused
+from scheduler.phrases import Unreadable
+from scheduler.time.rules import BadRule
+
+REFUSALS = Refused, Unreadable, BadRule
+MODEL_FAILURES = {
+    FailureKind.REFUSAL: later("The model declined to answer that."),
+    FailureKind.CUT_OFF: later("The model's answer was cut off."),
+    FailureKind.WRONG_KEY: later("The model's provider does not accept this bot's key."),
+    FailureKind.NO_CREDIT: later("This bot's credit with the model's provider is used up."),
+    FailureKind.RATE_LIMIT: later("The model's provider is getting too many requests just now."),
+    FailureKind.OUTAGE: later("I can't reach the model just now."),
+    FailureKind.REJECTED: later("The model's provider rejected the request."),
+    FailureKind.DEADLINE: later("The model took too long."),
+    FailureKind.DAILY_LIMIT: later("You have used up today's model requests. Commands and plain reminders still work."),
+}
+
+
+def model_failure(say: Translator, failure: ModelFailure) -> Markup:
+    return say(MODEL_FAILURES[failure.kind])
+
+
+def explain(say: Translator, why: Refused | Unreadable | BadRule) -> Markup:
+    details = why.details if isinstance(why, Refused) else {}
+    if why.reason == "past":
+        when = (say.day if details.get("all_day") else say.moment)(details["moment"])
+        return say("{when} is in the past. When do you mean?", when=when)
+    if why.reason == "changed_since":
+        title = say.label(settings.LABELS[details["setting"]]) if details["setting"] else details["title"]
+        return say("I can't take that back: {title} has been changed since.", title=title)
+    return {
+        "too_far": say("I can plan at most {years} years ahead.", years=limits.MAX_YEARS_AHEAD),
+        "never": say("That repeat would never occur."),
+        "no_text": say("It needs a title or a text."),
+        "text_too_long": say("A text can have at most {count} characters.", count=limits.MAX_TEXT),
+        "too_many_items": say(
+            "This chat is full: it can hold {count} upcoming items.", count=limits.MAX_UPCOMING_ITEMS
+        ),
+        "too_many_reminders": say("An appointment can have at most {count} reminders.", count=limits.MAX_REMINDERS),
+        "too_many_participants": say(
+            "An appointment can have at most {count} participants.", count=limits.MAX_PARTICIPANTS
+        ),
+        "bad_setting": say("That is no value for this setting."),
+        "lead_too_long": say("A reminder can come at most a year before its appointment."),
+        "gone": say("That was cancelled or changed, or is no longer here. /list shows what is on."),
+        "expired": say("That was already answered, or is too old."),
+        "not_a_series": say("That one does not repeat."),
+        "needs_whole_rule": say(
+            "That does not fit how the series repeats. Write the whole repeat, such as “every day at 9 and 21”."
+        ),
+        "all_day_series": say("In an all-day series, a single date can move to another day, but not to an hour."),
+        "no_such_occurrence": say("The series has no date then."),
+        "no_such_reminder": say("The appointment has no such reminder."),
+        "nothing_to_undo": say("There is nothing left to undo."),
+        "unknown": say("I can't read that as a time. Try “tomorrow at 9” or “in 20 minutes”."),
+        "no_such_date": say("That date does not exist. When do you mean?"),
+        "weekday_mismatch": say("The weekday and the date don't match. Which do you mean?"),
+        "too_fast": say("I can repeat something at most once a minute."),
+    }.get(why.reason) or say("I can't keep that repeat. Give me fixed days or times, at most once a minute.")

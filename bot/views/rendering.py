@@ -1,0 +1,50 @@
+"""Messages into outbox rows, and a row into the message that it stands for, just before it is sent."""
+
+from base64 import b64decode, b64encode
+from datetime import datetime
+from typing import Any
+
+from markupsafe import Markup
+from pydantic import BaseModel
+
+from bot.views import cards, pushes
+from bot.views.messages import Button, Message, short
+from bot.views.translator import Translator
+from bot.weather import Weather
+from storage import items, outbox
+from storage.database import Tx
+from storage.enums import OutboxKind
+from storage.tables import Chat, Firing, Outgoing
+
+
+class StoredMessage(BaseModel):
+    text: str
+    buttons: list[list[Button]]
+    file_name: str | None = None
+    file: str = ""  # in Base64
+
+
+def queue_message(tx: Tx, chat: Chat, message: Message, now: datetime, **fields: Any) -> None:
+    stored = StoredMessage(text=message.text, buttons=[list(row) for row in message.buttons if row])
+    if message.file:
+        stored.file_name, stored.file = message.file[0], b64encode(message.file[1]).decode()
+    outbox.queue(tx, chat, OutboxKind.MESSAGE, now, content=stored.model_dump(exclude_defaults=True), **fields)
+
+
+def render(weather: Weather, tx: Tx, chat: Chat, row: Outgoing, firings: list[Firing], now: datetime) -> Message:
+    say = Translator.of(chat, now)
+    match row.kind:
+        case OutboxKind.REMINDER:
+            return pushes.push(tx, say, chat, firings, weather)
+        case OutboxKind.CARD if row.turn_id:
+            return cards.card(tx, say, chat, row.turn_id, cards.Extras.model_validate(row.content))
+        case OutboxKind.UNBUTTON:
+            return Message(Markup(), only_buttons=True)
+        case OutboxKind.TROUBLE if item := items.by_id(tx, chat, row.item_id or 0):
+            title = short(item.title, 200)
+            return Message(say("⚠️ I could not send you this, and have set it aside: {title}", title=title))
+        case OutboxKind.TROUBLE:
+            return Message(say("⚠️ One of my messages could not be sent. /list shows what is stored."))
+    stored = StoredMessage.model_validate(row.content)
+    file = (stored.file_name, b64decode(stored.file)) if stored.file_name else None
+    return Message(Markup(stored.text), stored.buttons, file=file)

@@ -1,0 +1,119 @@
+"""A schedule's rules in words."""
+
+from collections import defaultdict
+from datetime import datetime, time
+
+from markupsafe import Markup
+
+from bot.views.translator import Translator
+from scheduler.time.rules import WEEKDAYS, parts
+from scheduler.time.schedule import Schedule
+
+WORDED = {
+    "FREQ",
+    "INTERVAL",
+    "BYDAY",
+    "BYMONTHDAY",
+    "BYMONTH",
+    "BYSETPOS",
+    "BYHOUR",
+    "BYMINUTE",
+    "BYSECOND",
+    "UNTIL",
+    "COUNT",
+    "WKST",
+}
+
+
+def in_words(say: Translator, schedule: Schedule, with_times: bool = True) -> Markup:
+    """Rules that differ only in their time of day are said once."""
+    times: defaultdict[str, list[time]] = defaultdict(list)
+    rules = [parts(rule) for rule in schedule.rules]
+    for rule in rules:
+        timed = not schedule.all_day and rule["FREQ"] not in ("HOURLY", "MINUTELY")
+        times[_days(say, rule, schedule.start)] += _times(rule, schedule.start) if timed else []
+    said = [
+        say.label("{days} at {times}", days=days, times=say.listed([say.clock(t) for t in sorted(set(at))[:12]]))
+        if at and (with_times or len(at) > 1)
+        else days
+        for days, at in times.items()
+    ]
+    words = ["; ".join(said[:4]) or say.label("on several dates")]
+    if rules and all("COUNT" in rule for rule in rules):
+        words.append(say.plural("once", "{count} times", sum(int(rule["COUNT"]) for rule in rules)))
+    elif rules and all("UNTIL" in rule for rule in rules):
+        last = datetime.strptime(max(rule["UNTIL"] for rule in rules)[:8], "%Y%m%d")
+        words.append(say.label("until {day}", day=say.date(last)))
+    return Markup(", ").join(words)
+
+
+def _times(rule: dict[str, str], start: datetime) -> list[time]:
+    hours, minutes = _numbers(rule, "BYHOUR") or [start.hour], _numbers(rule, "BYMINUTE") or [start.minute]
+    return [time(hour, minute) for hour in hours for minute in minutes]
+
+
+def _days(say: Translator, rule: dict[str, str], start: datetime) -> str:
+    frequency, count = rule["FREQ"], int(rule.get("INTERVAL", 1))
+    every = {
+        "MINUTELY": say.plural("every minute", "every {count} minutes", count),
+        "HOURLY": say.plural("every hour", "every {count} hours", count),
+        "DAILY": say.plural("every day", "every {count} days", count),
+        "WEEKLY": say.plural("every week", "every {count} weeks", count),
+        "MONTHLY": say.plural("every month", "every {count} months", count),
+        "YEARLY": say.plural("every year", "every {count} years", count),
+    }[frequency].unescape()
+    days = rule["BYDAY"].split(",") if "BYDAY" in rule else [WEEKDAYS[start.weekday()]] * (frequency == "WEEKLY")
+    dates, positions, months = (_numbers(rule, name) for name in ("BYMONTHDAY", "BYSETPOS", "BYMONTH"))
+    if positions == [-1] and dates and not days:  # "the 30th, or else the last day"
+        dates, positions = [max(dates)], []
+    if rule.keys() - WORDED or len(positions) > 1 or (dates and (days or positions)):
+        return say.label("{every}, on certain days", every=every)
+    if frequency == "YEARLY" and not days and len(dates) <= 1 and len(months) <= 1 and min(dates, default=1) > 0:
+        day = datetime(2000, (months or [start.month])[0], (dates or [start.day])[0])
+        return say.label("{every} on {day}", every=every, day=say.date(day, "MMMMd"))
+    if days:
+        words = _on_weekdays(say, every, days, positions, weekly=frequency in ("DAILY", "WEEKLY") and count == 1)
+    elif dates or frequency == "MONTHLY":
+        words = say.label(
+            "{every} on the {day}", every=every, day=say.listed([_date(say, n) for n in dates or [start.day]])
+        )
+    else:
+        words = every
+    names = say.listed([say.babel.months["format"]["wide"][month] for month in months])
+    return say.label("{days} in {months}", days=words, months=names) if months else words
+
+
+def _on_weekdays(say: Translator, every: str, days: list[str], positions: list[int], weekly: bool) -> str:
+    def name(day: str) -> str:
+        return str(say.babel.days["format"]["wide"][WEEKDAYS.index(day[-2:])])
+
+    working = set(days) == set(WEEKDAYS[:5])
+    plain = say.listed([name(day) for day in sorted(days, key=lambda day: WEEKDAYS.index(day[-2:]))])
+    if positions:
+        counted = " ".join([_nth(say, positions[0]), say.label("working day") if working else plain])
+    elif all(day[:-2] for day in days):
+        counted = say.listed([f"{_nth(say, int(day[:-2]))} {name(day)}" for day in days])
+    elif weekly:
+        return say.label("Monday to Friday") if working else say.label("every {weekdays}", weekdays=plain)
+    else:
+        return say.label("{every} on {day}", every=every, day=plain)
+    return say.label("{every} on the {day}", every=every, day=counted)
+
+
+def _date(say: Translator, number: int) -> str:
+    return _nth(say, number) if number > 0 else say.label("{nth} day", nth=_nth(say, number))
+
+
+def _nth(say: Translator, number: int) -> str:
+    if number < 0:
+        return say.label("last") if number == -1 else say.label("{nth} last", nth=_nth(say, -number))
+    forms = {
+        "one": say.label("{n}st", n=number),
+        "two": say.label("{n}nd", n=number),
+        "few": say.label("{n}rd", n=number),
+    }
+    return forms.get(say.babel.ordinal_form(number)) or say.label("{n}th", n=number)
+
+
+def _numbers(rule: dict[str, str], name: str) -> list[int]:
+    return [int(number) for number in rule.get(name, "").split(",") if number]

@@ -1,0 +1,51 @@
+"""A chat's settings in words."""
+
+from datetime import time
+
+from markupsafe import Markup
+
+from bot.views import forecast, items
+from bot.views.translator import LANGUAGES, Translator, later
+from scheduler.agenda import preferences
+from storage.database import Tx
+from storage.enums import Setting
+from storage.tables import Chat
+
+LABELS = {
+    Setting.LANGUAGE: later("Language"),
+    Setting.TIMEZONE: later("Time zone"),
+    Setting.CLOCK: later("Clock"),
+    Setting.UNITS: later("Temperature"),
+    Setting.HOME: later("Home town"),
+    Setting.LEAD: later("Default reminder"),
+    Setting.BRIEFING: later("Morning briefing"),
+    Setting.QUIET: later("Quiet hours"),
+}
+
+
+def value_of(tx: Tx, say: Translator, chat: Chat, setting: Setting) -> str | None:
+    """None if it is off."""
+    match setting:
+        case Setting.LANGUAGE:
+            return LANGUAGES[say.locale]
+        case Setting.TIMEZONE:
+            return chat.zone
+        case Setting.CLOCK:
+            return say.clock(time(14, 30))
+        case Setting.UNITS:
+            return f"°{forecast.units_of(chat, say)[0].upper()}"
+        case Setting.HOME:
+            return chat.home
+        case Setting.LEAD:
+            return None if chat.lead_minutes is None else items.lead(say, chat.lead_minutes)
+        case Setting.BRIEFING:
+            return None if (at := preferences.briefing(tx, chat)) is None else say.clock(at)
+        case Setting.QUIET:
+            return "–".join(say.clock(end) for end in (chat.quiet_from, chat.quiet_until) if end is not None) or None
+
+
+def confirmation(tx: Tx, say: Translator, chat: Chat, setting: Setting) -> Markup:
+    if setting == Setting.TIMEZONE:
+        return say("🌍 Your time zone is now {zone}, where it is {time}.", zone=say.zone.key, time=say.clock(say.now))
+    value = value_of(tx, say, chat, setting) or say.label("off")
+    return say("✅ {setting}: <b>{value}</b>", setting=say.label(LABELS[setting]), value=value)

@@ -1,0 +1,129 @@
+"""A chat's way of saying things: its language, zone and clock."""
+
+import gettext
+import io
+from datetime import date, datetime, time, timedelta
+from functools import cache
+from pathlib import Path
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from babel import Locale, dates, lists, units
+from babel.core import get_global
+from babel.messages import mofile, pofile
+from markupsafe import Markup
+
+from scheduler.agenda.next_due import zone_of
+from storage.tables import Chat
+
+CATALOGUES = Path(__file__).parents[1] / "locales"
+LANGUAGES = {"de": "Deutsch", "en-GB": "English (UK)", "en-US": "English (US)"}
+UNITS = {"week": 7 * 24 * 60, "day": 24 * 60, "hour": 60, "minute": 1}
+SECONDS = dict(dates.TIMEDELTA_UNITS)
+DistanceUnit = Literal["second", "minute", "hour", "day", "week", "month", "year"]
+
+
+def later(text: str) -> str:
+    """Marks a text for the catalogue that is translated where it is used."""
+    return text
+
+
+@cache
+def catalogue(language: str) -> gettext.NullTranslations:
+    """Compiled on first use, so that no built file can go stale. English is the source."""
+    source = CATALOGUES / f"{language}.po"
+    if not source.exists():
+        return gettext.NullTranslations()
+    with source.open("rb") as file:
+        mofile.write_mo(compiled := io.BytesIO(), pofile.read_po(file))
+    return gettext.GNUTranslations(io.BytesIO(compiled.getvalue()))
+
+
+def locale_for(language: str, zone: str | None) -> str:
+    """Telegram rarely says which English, so the zone decides."""
+    tag = language.replace("_", "-").lower()
+    if known := next((name for name in LANGUAGES if name.lower() in (tag, tag.partition("-")[0])), None):
+        return known
+    return "en-US" if get_global("zone_territories").get(zone or "") == "US" else "en-GB"
+
+
+class Translator:
+    def __init__(self, locale: str, zone: ZoneInfo, now: datetime, twelve_hours: bool | None = None) -> None:
+        self.locale, self.zone, self.now = locale, zone, now.astimezone(zone)
+        self.language = locale.partition("-")[0]
+        self.twelve_hours = locale == "en-US" if twelve_hours is None else twelve_hours
+        self.babel = _babel(locale)
+        self._catalogue = catalogue(self.language)
+
+    @classmethod
+    def of(cls, chat: Chat, now: datetime) -> "Translator":
+        return cls(locale_for(chat.language or chat.heard_language, chat.zone), zone_of(chat), now, chat.twelve_hours)
+
+    def __call__(self, text: str, /, **values: object) -> Markup:
+        return Markup(self._catalogue.gettext(text)).format(**values)
+
+    def plural(self, one: str, many: str, count: int, /, **values: object) -> Markup:
+        return Markup(self._catalogue.ngettext(one, many, count)).format(count=count, **values)
+
+    def label(self, text: str, /, **values: object) -> str:
+        """Plain text, as buttons take it."""
+        return self._catalogue.gettext(text).format(**values)
+
+    def date(self, day: date, skeleton: str | None = None) -> str:
+        skeleton = skeleton or ("MMMEd" if day.year == self.now.year else "yMMMEd")
+        return str(self.babel.datetime_skeletons[skeleton].apply(day, self.babel))
+
+    def day(self, moment: datetime) -> str:
+        return self.date(moment.astimezone(self.zone).date())
+
+    def clock(self, at: datetime | time) -> str:
+        at = at.astimezone(self.zone).time() if isinstance(at, datetime) else at
+        if not self.twelve_hours:
+            return f"{at:%H:%M}"
+        return f"{(at.hour - 1) % 12 + 1}:{at:%M} {'AM' if at.hour < 12 else 'PM'}"
+
+    def moment(self, moment: datetime) -> str:
+        return f"{self.day(moment)}, {self.clock(moment)}"
+
+    def near(self, moment: datetime) -> str:
+        """As short as will do: today's times need no date."""
+        return self.clock(moment) if self.days_until(moment) == 0 else self.moment(moment)
+
+    def days_until(self, moment: datetime) -> int:
+        return (moment.astimezone(self.zone).date() - self.now.date()).days
+
+    def day_distance(self, moment: datetime) -> str:
+        days = self.days_until(moment)
+        named = {-1: self.label("yesterday"), 0: self.label("today"), 1: self.label("tomorrow")}
+        unit: DistanceUnit = (
+            "day" if abs(days) < 22 else "week" if abs(days) < 70 else "month" if abs(days) < 700 else "year"
+        )
+        return named.get(days) or self._in(timedelta(days=days), unit)
+
+    def distance(self, moment: datetime) -> str:
+        seconds = moment.timestamp() - self.now.timestamp()
+        minutes = abs(round(seconds / 60))
+        if -60 < seconds < 2:
+            return self.label("now")
+        if minutes > 12 * 60 and self.days_until(moment):
+            return self.day_distance(moment)
+        unit: DistanceUnit = "second" if abs(seconds) < 55 else "minute" if minutes < 120 and minutes != 60 else "hour"
+        return self._in(timedelta(seconds=seconds), unit)
+
+    def length(self, minutes: int) -> str:
+        """Exactly, in the largest unit that divides it."""
+        unit = next(unit for unit, size in UNITS.items() if minutes % size == 0)
+        return units.format_unit(minutes // UNITS[unit], f"duration-{unit}", locale=self.babel)
+
+    def listed(self, words: list[str]) -> str:
+        return lists.format_list(words, locale=self.babel)
+
+    def _in(self, delta: timedelta, unit: DistanceUnit) -> str:
+        count = timedelta(seconds=round(delta.total_seconds() / SECONDS[unit]) * SECONDS[unit])
+        threshold = max(1, abs(count.total_seconds()) / SECONDS[unit])  # no larger unit reaches it
+        return dates.format_timedelta(count, unit, threshold, add_direction=True, locale=self.babel)
+
+
+@cache
+def _babel(locale: str) -> Locale:
+    return Locale.parse(locale, sep="-")

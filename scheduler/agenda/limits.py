@@ -1,0 +1,40 @@
+"""What the agenda refuses, and why. The words for each reason belong to the bot."""
+
+from typing import Any, Literal
+
+MAX_TEXT = 1000
+MAX_PARTICIPANTS = 50
+MAX_UPCOMING_ITEMS = 25_000  # per chat; what is over does not count
+MAX_REMINDERS = 10  # per appointment
+MAX_YEARS_AHEAD = 50
+MAX_LEAD_MINUTES = 366 * 24 * 60
+MAX_INSISTS = 12
+
+Reason = Literal[
+    "past",
+    "too_far",
+    "never",
+    "no_text",
+    "text_too_long",
+    "too_many_items",
+    "too_many_reminders",
+    "too_many_participants",
+    "lead_too_long",
+    "bad_setting",
+    "gone",
+    "expired",
+    "not_a_series",
+    "needs_whole_rule",
+    "all_day_series",
+    "no_such_occurrence",
+    "no_such_reminder",
+    "changed_since",
+    "nothing_to_undo",
+]
+
+
+class Refused(Exception):
+    def __init__(self, reason: Reason, **details: Any) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.details = details

@@ -1,0 +1,96 @@
+"""Changes of plan as people put them: a reading of their words, applied to an item through the agenda."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime, time
+from itertools import takewhile
+
+from scheduler.agenda import overview, readings, series
+from scheduler.agenda.limits import Refused
+from scheduler.agenda.next_due import DAY, TICK, schedule_of
+from scheduler.agenda.writes import Agenda
+from scheduler.phrases import Reading
+from scheduler.time.recurrence import Occurrence, occurrences
+from scheduler.time.schedule import Schedule
+from storage import firings
+from storage.enums import ItemKind
+from storage.tables import Firing, Item
+
+
+def mover(agenda: Agenda, item: Item) -> Callable[[Reading], Schedule]:
+    """What the item's schedule, as it is now, becomes under a reading."""
+    schedule, zone = schedule_of(item), agenda.zone
+    current = overview.nearest(item, zone, agenda.author.at).start
+
+    def moved(reading: Reading) -> Schedule:
+        if item.kind == ItemKind.APPOINTMENT:
+            return readings.moved(schedule, reading, zone, current, keep_day=True)
+        if schedule.repeats and not reading.rules:
+            return _not_again_today(agenda, item, readings.moved(schedule, reading, zone, current, keep_day=True))
+        start = readings.target(reading, zone, current, keep_day=current > agenda.author.at)
+        return readings.for_reminder(replace(reading, start=start, has_time=True), zone)
+
+    return moved
+
+
+def skip(agenda: Agenda, item: Item, which: Reading | None) -> None:
+    """The next occurrence, the one at a time, or all of a day or a range of days."""
+    schedule = schedule_of(item)
+    for occurrence in _chosen(agenda, item, which):
+        schedule = series.skipping(schedule, occurrence)
+    agenda.amend(item, schedule)
+
+
+def mover_of_one(agenda: Agenda, item: Item, which: Reading | None) -> Callable[[Reading], Schedule]:
+    """Like `mover`, for one occurrence: the given one, or the next."""
+    schedule, zone, occurrence = schedule_of(item), agenda.zone, _chosen(agenda, item, which)[0]
+
+    def moved(to: Reading) -> Schedule:
+        if schedule.all_day and to.has_time:
+            raise Refused("all_day_series")
+        start = readings.target(to, zone, occurrence.start)
+        agenda.check_ahead(start + DAY * schedule.all_day)
+        minutes = readings.for_appointment(to, zone).minutes if to.end and to.has_time != schedule.all_day else None
+        return series.moving(schedule, zone, occurrence, start, minutes)
+
+    return moved
+
+
+def pause(agenda: Agenda, item: Item, until: Reading | None) -> None:
+    """None resumes it."""
+    again = (until.end + DAY if until.end and not until.has_time else until.start) if until else None
+    if again:
+        agenda.check_ahead(again)
+    agenda.amend(item, series.pausing(schedule_of(item), agenda.zone, again))
+
+
+def end(agenda: Agenda, item: Item, last: Reading | None) -> None:
+    after = agenda.author.at if not last else last.start if last.has_time else last.start + DAY - TICK
+    agenda.amend(item, series.ending(schedule_of(item), agenda.zone, after))
+
+
+def snooze_time(agenda: Agenda, firing: Firing, reading: Reading) -> datetime:
+    """A day alone keeps the reminder's time of day."""
+    return readings.target(reading, agenda.zone, firing.scheduled_at, keep_day=False)
+
+
+def _not_again_today(agenda: Agenda, item: Item, schedule: Schedule) -> Schedule:
+    """A daily dose that is done does not come again at its new time."""
+    now = agenda.author.at.astimezone(agenda.zone)
+    midnight = datetime.combine(now, time(), agenda.zone)
+    todays = list(takewhile(lambda found: found.start < midnight + DAY, occurrences(schedule, agenda.zone, midnight)))
+    fired = firings.latest(agenda.tx, agenda.chat, midnight, 1, item.id)
+    is_done = any(firing.done_at and firing.starts_at >= midnight for firing in fired)
+    once_a_day = len(todays) == 1 and not schedule.elapsed
+    return series.skipping(schedule, todays[0]) if is_done and once_a_day and todays[0].start > now else schedule
+
+
+def _chosen(agenda: Agenda, item: Item, which: Reading | None) -> list[Occurrence]:
+    schedule, now = schedule_of(item), agenda.author.at
+    if not which:
+        return series.between(schedule, agenda.zone, now, None)[:1]
+    day = datetime.combine(which.start, time(), which.start.tzinfo)
+    found = series.between(schedule, agenda.zone, day, (which.end if which.end and not which.has_time else day) + DAY)
+    if which.has_time:
+        return [min(found, key=lambda occurrence: abs(occurrence.start - which.start))]
+    return [occurrence for occurrence in found if occurrence.end > now] or found

@@ -1,0 +1,78 @@
+"""A chat's settings. They are journalled like its items, so that a card shows them and Undo takes them back."""
+
+from datetime import datetime, time
+
+from pydantic import BaseModel
+
+from scheduler.agenda import next_due
+from scheduler.agenda.next_due import DAY, schedule_of
+from scheduler.agenda.writes import Agenda
+from scheduler.time.schedule import Schedule
+from storage import items
+from storage.database import Tx, announce
+from storage.enums import ItemKind, Setting
+from storage.tables import Chat, Item
+
+
+class Preferences(BaseModel):
+    """Values for some of the settings: only the fields that were given count."""
+
+    language: str | None = None
+    zone: str | None = None
+    twelve_hours: bool | None = None
+    units: str | None = None
+    home: str | None = None
+    lead_minutes: int | None = None
+    quiet_from: time | None = None
+    quiet_until: time | None = None
+    briefing: time | None = None
+
+
+def change(agenda: Agenda, setting: Setting, new: Preferences) -> None:
+    tx, chat = agenda.tx, agenda.chat
+    old = {name: briefing(tx, chat) if name == "briefing" else getattr(chat, name) for name in new.model_fields_set}
+    agenda.record(Preferences(**old).model_dump(mode="json", exclude_unset=True), setting=setting)
+    put(agenda, new)
+
+
+def put(agenda: Agenda, values: Preferences) -> None:
+    for name in values.model_fields_set:
+        if name == "zone":
+            _change_zone(agenda, values.zone)
+        elif name == "briefing":
+            _set_briefing(agenda, values.briefing)
+        else:
+            setattr(agenda.chat, name, getattr(values, name))
+
+
+def briefing(tx: Tx, chat: Chat) -> time | None:
+    item = items.briefing(tx, chat)
+    return schedule_of(item).start.time() if item else None
+
+
+def following_the_zone(agenda: Agenda) -> list[Item]:
+    """The items that keep their time of day when the chat travels."""
+    return [item for item in items.unfinished(agenda.tx, agenda.chat, agenda.now - DAY) if not schedule_of(item).zone]
+
+
+def _change_zone(agenda: Agenda, name: str | None) -> None:
+    old, agenda.chat.zone = agenda.zone, name
+    for item in following_the_zone(agenda):
+        next_due.store_schedule(item, schedule := schedule_of(item), agenda.zone)
+        for reminder in item.reminders:
+            next_due.follow_zone(reminder, schedule, old, agenda.zone)
+    announce(agenda.tx, "schedule")
+
+
+def _set_briefing(agenda: Agenda, at: time | None) -> None:
+    """Replace the briefing, which is an item so that it fires like any other."""
+    if old := items.briefing(agenda.tx, agenda.chat):
+        items.erase(agenda.tx, old)
+    if at is not None:
+        kind, uid, thread = ItemKind.BRIEFING, items.BRIEFING_UID, agenda.author.thread
+        item = Item(chat_id=agenda.chat.id, number=0, uid=uid, kind=kind, title="", schedule="", thread=thread)
+        start = datetime.combine(agenda.author.at.astimezone(agenda.zone), at)
+        next_due.store_schedule(item, Schedule(start=start, rules=("FREQ=DAILY",)), agenda.zone)
+        agenda.add_reminder(item, 0)
+        agenda.aim(item, None, agenda.now, catch_up=False)
+        agenda.tx.add(item)

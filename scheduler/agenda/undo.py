@@ -1,0 +1,41 @@
+"""Taking a turn's writes back, from what the journal kept."""
+
+from datetime import datetime
+
+from scheduler.agenda import answers, next_due, preferences
+from scheduler.agenda.limits import Refused
+from scheduler.agenda.writes import ITEM_FIELDS, REMINDER_FIELDS, Agenda, image
+from storage import journal
+from storage.tables import Item, Json
+
+
+def take_back(agenda: Agenda, turn_id: int, most: int) -> None:
+    """Take back the turn's last `most` writes."""
+    if not (entries := journal.to_undo(agenda.tx, agenda.chat, turn_id, most)):
+        raise Refused("nothing_to_undo")
+    if overwritten := journal.overwritten(agenda.tx, agenda.chat, turn_id):
+        raise Refused("changed_since", title=journal.title_of(overwritten), setting=overwritten.setting)
+    for entry in entries:
+        entry.undone = True
+        if entry.item:
+            _restore(agenda, entry.item, entry.before, entry.at)
+        elif entry.firing:
+            answers.restore(agenda, entry.firing, answers.Answer.model_validate(entry.before))
+        else:
+            preferences.put(agenda, preferences.Preferences.model_validate(entry.before))
+
+
+def _restore(agenda: Agenda, item: Item, before: Json | None, written_at: datetime) -> None:
+    was = image(item)
+    before = before or {**was, "cancelled": True}
+    for name in ITEM_FIELDS:
+        setattr(item, name, before[name])
+    for reminder, earlier in zip(item.reminders, before["reminders"], strict=False):
+        for name in REMINDER_FIELDS:
+            setattr(reminder, name, earlier[name])
+    for added in item.reminders[len(before["reminders"]) :]:
+        added.cancelled = True
+    next_due.store_schedule(item, next_due.schedule_of(item), agenda.zone)
+    # What fell due meanwhile and has not fired comes late; a series just goes on.
+    since = agenda.author.at if item.repeats else min(written_at, agenda.author.at)
+    agenda.aim(item, was, since, catch_up=False)

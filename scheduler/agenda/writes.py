@@ -1,0 +1,253 @@
+"""Changes to a chat's items, whichever door they came by.
+
+Every write is checked, goes into the journal with what it replaces, and aims the item's reminders anew.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import uuid4
+from zoneinfo import ZoneInfo
+
+from scheduler.agenda import limits, next_due, texts
+from scheduler.agenda.limits import Refused
+from scheduler.agenda.next_due import DAY, schedule_of, zone_of
+from scheduler.time.recurrence import occurrences
+from scheduler.time.schedule import Schedule
+from storage import firings, items, journal
+from storage.database import Tx, announce
+from storage.enums import ItemKind
+from storage.tables import Chat, Item, JournalEntry, Json, Reminder
+
+GRACE = timedelta(minutes=1)  # "at 10:00", written at 10:00:20, means now
+ITEM_FIELDS = "title", "schedule", "location", "notes", "participants", "cancelled", "version"
+REMINDER_FIELDS = "minutes_before", "message", "insist_minutes", "cancelled"
+
+
+@dataclass(frozen=True)
+class Author:
+    """The turn that writes. What is past is judged by `at`, so downtime refuses nothing."""
+
+    turn_id: int
+    at: datetime
+    message_id: int | None = None
+    thread: int | None = None
+    person_id: int | None = None
+    person_name: str | None = None
+
+
+def active_reminders(item: Item) -> list[Reminder]:
+    return [reminder for reminder in item.reminders if not reminder.cancelled]
+
+
+class Agenda:
+    def __init__(self, tx: Tx, chat: Chat, now: datetime, author: Author) -> None:
+        self.tx, self.chat, self.now, self.author = tx, chat, now, author
+        self.written: list[JournalEntry] = []  # what no message has confirmed yet
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return zone_of(self.chat)
+
+    def book(
+        self,
+        title: str,
+        schedule: Schedule,
+        location: str | None = None,
+        participants: Sequence[str] = (),
+        foreign: bool = False,
+    ) -> Item:
+        kind, location = ItemKind.APPOINTMENT, texts.optional(location)
+        item = self._made_already(kind, title, schedule, location) or self._new(kind, title, schedule)
+        with self.writing(item):
+            item.location, item.foreign = location, foreign
+            item.participants = texts.names(list(dict.fromkeys([*item.participants, *participants])))
+        return item
+
+    def remind(self, text: str, schedule: Schedule, insist_minutes: int | None = None) -> Item:
+        item = self._made_already(ItemKind.REMINDER, text, schedule) or self._new(ItemKind.REMINDER, text, schedule)
+        self.remind_before(item, 0, insist_minutes=insist_minutes)
+        return item
+
+    def remind_before(
+        self, item: Item, minutes: int, message: str | None = None, insist_minutes: int | None = None
+    ) -> None:
+        if abs(minutes) > limits.MAX_LEAD_MINUTES:
+            raise Refused("lead_too_long")
+        message = texts.optional(message) if texts.optional(message) != item.title else None
+        with self.writing(item, catch_up=True):
+            alike = (r for r in active_reminders(item) if r.minutes_before == minutes and r.message in (None, message))
+            reminder = next(alike, None) or self.add_reminder(item, minutes)
+            reminder.message, reminder.insist_minutes = message, insist_minutes
+        if item.ends_at <= self.author.at - GRACE:
+            raise Refused("past", moment=item.starts_at)
+
+    def stop_reminding(self, item: Item, minutes: int | None = None) -> None:
+        chosen = [r for r in active_reminders(item) if minutes in (None, r.minutes_before)]
+        if minutes is not None and not chosen:
+            raise Refused("no_such_reminder")
+        with self.writing(item):
+            # A cancelled row is what keeps the default reminder away.
+            for reminder in chosen if item.reminders else [self.add_reminder(item, 0)]:
+                reminder.cancelled = True
+
+    def insist(self, item: Item, minutes: int | None) -> None:
+        with self.writing(item):
+            for reminder in active_reminders(item):
+                reminder.insist_minutes = minutes
+
+    def describe(
+        self,
+        item: Item,
+        title: str | None = None,
+        location: str | None = None,
+        participants: Sequence[str] | None = None,
+    ) -> None:
+        """None leaves a field as it is; an empty location clears it."""
+        with self.writing(item):
+            item.title = item.title if title is None else texts.required(title)
+            item.location = item.location if location is None else texts.optional(location)
+            item.participants = item.participants if participants is None else texts.names(participants)
+
+    def reschedule(self, item: Item, schedule: Schedule) -> None:
+        self.check(schedule)
+        self.amend(item, schedule, catch_up=True)
+
+    def amend(self, item: Item, schedule: Schedule, catch_up: bool = False) -> None:
+        """Replace the schedule by one that may have nothing ahead, as when a series ends."""
+        with self.writing(item, catch_up):
+            next_due.store_schedule(item, schedule, self.zone)
+
+    def cancel(self, item: Item) -> None:
+        with self.writing(item):
+            item.cancelled = True
+
+    def add_default_reminders(self) -> list[Item]:
+        """For appointments that this turn booked without any. Returns those for which it is too late."""
+        if self.chat.lead_minutes is None:
+            return []
+        too_late = []
+        for item in self.made():
+            if item.reminders or item.cancelled:
+                continue
+            schedule = schedule_of(item)
+            minutes = 0 if schedule.all_day else self.chat.lead_minutes
+            first = next(occurrences(schedule, self.zone), None)
+            if schedule.repeats or (first and next_due.due_for(first, minutes, schedule, self.zone) > self.author.at):
+                with self.writing(item):
+                    self.add_reminder(item, minutes)
+            else:
+                too_late.append(item)
+        return too_late
+
+    def check_ahead(self, moment: datetime) -> None:
+        if moment <= self.author.at - GRACE:
+            raise Refused("past", moment=moment)
+        if moment.year > self.now.year + limits.MAX_YEARS_AHEAD:
+            raise Refused("too_far")
+
+    def check(self, schedule: Schedule) -> None:
+        if schedule.start.year > self.now.year + limits.MAX_YEARS_AHEAD:
+            raise Refused("too_far")
+        after = self.author.at - (DAY if schedule.all_day else GRACE) if schedule.repeats else None
+        if not (first := next(occurrences(schedule, self.zone, after), None)):
+            raise Refused("never")
+        if schedule.all_day and first.end <= self.author.at:
+            raise Refused("past", moment=first.start, all_day=True)
+        if not schedule.all_day:
+            self.check_ahead(first.start)
+
+    def _new(self, kind: ItemKind, title: str, schedule: Schedule) -> Item:
+        title = texts.required(title)
+        self.check(schedule)
+        if items.count_unfinished(self.tx, self.chat, self.now) >= limits.MAX_UPCOMING_ITEMS:
+            raise Refused("too_many_items")
+        item = self.blank_item(kind, f"{uuid4()}@terminbot")
+        item.title = title
+        next_due.store_schedule(item, schedule, self.zone)
+        return item
+
+    def blank_item(self, kind: ItemKind, uid: str) -> Item:
+        self.chat.last_number += 1
+        author = self.author
+        return Item(
+            chat_id=self.chat.id,
+            number=self.chat.last_number,
+            uid=uid,
+            kind=kind,
+            title="",
+            schedule="",
+            thread=author.thread,
+            person_id=author.person_id,
+            person_name=author.person_name,
+        )
+
+    def _made_already(self, kind: ItemKind, title: str, schedule: Schedule, place: str | None = None) -> Item | None:
+        """The same item, if this turn has made it: a caller that repeats itself gets no second one."""
+        wanted = kind, texts.required(title), schedule, place, False
+        return next(
+            (i for i in self.made() if (i.kind, i.title, schedule_of(i), i.location, i.cancelled) == wanted), None
+        )
+
+    def made(self) -> list[Item]:
+        """The items that this turn has made."""
+        entries = journal.of_turn(self.tx, self.chat, self.author.turn_id)
+        return [entry.item for entry in entries if entry.item and not entry.before]
+
+    def add_reminder(self, item: Item, minutes: int) -> Reminder:
+        if len(active_reminders(item)) >= limits.MAX_REMINDERS:
+            raise Refused("too_many_reminders")
+        item.reminders.append(Reminder(chat_id=self.chat.id, platform=self.chat.platform, minutes_before=minutes))
+        return item.reminders[-1]
+
+    @contextmanager
+    def writing(self, item: Item, catch_up: bool = False, since: datetime | None = None) -> Iterator[None]:
+        """Around every change to an item: it is journalled, and the reminders are aimed anew."""
+        before = image(item) if item.version else None
+        yield
+        if before == image(item):
+            return
+        item.version += 1
+        self.aim(item, before, since or self.author.at - GRACE * catch_up, catch_up)
+        self.record(before, item=item, version=item.version)
+
+    def record(self, before: Json | None, **subject: Any) -> None:
+        """Put a change to an item, a firing or a setting into the journal."""
+        turn_id, message_id = self.author.turn_id, self.author.message_id
+        entry = JournalEntry(
+            chat_id=self.chat.id, turn_id=turn_id, source_message=message_id, at=self.now, before=before, **subject
+        )
+        self.tx.add(entry)
+        self.written.append(entry)
+
+    def aim(self, item: Item, before: Json | None, since: datetime, catch_up: bool) -> None:
+        """Aim the reminders whose time the write may have changed, and leave the others."""
+        moved = not before or (before["schedule"], before["cancelled"]) != (item.schedule, item.cancelled)
+        were = [(r["minutes_before"], r["cancelled"]) for r in before["reminders"]] if before else []
+        for position, reminder in enumerate(item.reminders):
+            if moved or were[position : position + 1] != [(reminder.minutes_before, reminder.cancelled)]:
+                lead = timedelta(minutes=max(reminder.minutes_before, 0))
+                fired = firings.recent(self.tx, [reminder.id], since - lead - DAY) if reminder.id else []
+                # A firing that this write keeps from being sent must not stand in for an earlier new time.
+                served = (o for o in fired if o.sent_at or next_due.still_stands(o))
+                latest = max((min(o.scheduled_at, self.now) for o in served), default=since)
+                next_due.arm(
+                    reminder,
+                    schedule_of(item),
+                    self.zone,
+                    max(since, latest),
+                    fired,
+                    self.author.at if catch_up else None,
+                )
+                announce(self.tx, "schedule")
+
+
+def image(item: Item) -> Json:
+    """What the journal keeps of an item."""
+
+    def fields(row: object, names: Sequence[str]) -> Json:
+        return {name: getattr(row, name) for name in names}
+
+    return fields(item, ITEM_FIELDS) | {"reminders": [fields(r, REMINDER_FIELDS) for r in item.reminders]}

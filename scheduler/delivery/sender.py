@@ -1,0 +1,225 @@
+"""Drains the outbox: render, send, then mark. A crash between the last two repeats a message, and loses none."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Generic, TypeVar
+
+from scheduler.agenda.limits import MAX_INSISTS
+from scheduler.delivery.bundling import next_bundle
+from scheduler.delivery.pacing import Limits, Pacer
+from scheduler.time.clock import Clock
+from storage import chats, firings, outbox
+from storage.database import DATABASE_FAULTS, Database, StorageError, Tx, announce
+from storage.enums import FiringState, OutboxKind, OutboxState
+from storage.tables import Chat, Firing, Outgoing
+
+log = logging.getLogger(__name__)
+Content = TypeVar("Content")
+
+IN_FLIGHT = 32  # enough for the full rate at a second a request; also the most that a crash repeats
+TRIES = 3
+SWEEP_SECONDS = 5
+DRAIN_SECONDS = 6
+
+
+class TryLater(Exception):
+    def __init__(self, retry_after: float | None = None) -> None:
+        self.retry_after = retry_after
+
+
+class ChatGone(Exception):
+    """Blocked or removed: the chat pauses until the person returns."""
+
+
+class ChatMoved(Exception):
+    def __init__(self, address: int) -> None:
+        self.address = address
+
+
+class Undeliverable(Exception):
+    """This message can never be sent."""
+
+
+@dataclass(frozen=True)
+class Destination:
+    address: int
+    thread: int | None
+    message_id: int | None  # edit this one
+
+
+@dataclass(frozen=True)
+class Courier(Generic[Content]):
+    """What delivery is handed, so that it need know no platform and no wording."""
+
+    platform: str
+    limits: Limits
+    render: Callable[[Tx, Chat, Outgoing, list[Firing], datetime], Content]
+    send: Callable[[Destination, Content], Awaitable[int]]
+    gave_up: Callable[[Tx, Chat, Outgoing, datetime], None]
+    observe: Callable[[str, float | None], None]  # an outcome, and a reminder's lateness in seconds
+
+
+@dataclass
+class _Parcel(Generic[Content]):
+    chat_id: int
+    is_group: bool
+    destination: Destination
+    revisions: dict[int, int]  # by row
+    message: Content
+    due_at: datetime | None
+    outcome: int | Exception | None = None  # the message's id, or what went wrong
+
+
+class Delivery(Generic[Content]):
+    def __init__(self, database: Database, clock: Clock, courier: Courier[Content]) -> None:
+        self._database, self._clock, self._courier = database, clock, courier
+        self._pacer = Pacer(clock, courier.limits)
+        self._bell = database.bell("outbox")
+        self._unsettled: dict[int, _Parcel[Content]] = {}  # one per chat, which keeps its order
+        self.flights: set[asyncio.Task[None]] = set()
+
+    async def run(self) -> None:
+        try:
+            while True:
+                try:
+                    pause = await self.step()
+                except StorageError as fault:
+                    log.warning("Messages wait for the database: %s", fault)
+                    await asyncio.sleep(pause := 0.5)
+                await self._bell.wait(min(pause, SWEEP_SECONDS))
+        finally:
+            await self._drain()
+
+    async def step(self, take: bool = True) -> float:
+        """Mark what has landed and start what may go, in one transaction; returns how long to rest."""
+        landed = [parcel for parcel in self._unsettled.values() if parcel.outcome is not None]
+        flying = self._unsettled.keys() - {parcel.chat_id for parcel in landed}
+        room = min(IN_FLIGHT - len(flying), self._pacer.allowance()) if take else 0
+        busy = flying | self._pacer.resting()
+        parcels: list[_Parcel[Content]] = []
+        more = not room
+        if landed or room:
+            parcels, more = await self._database.run(lambda tx: self._settle_and_take(tx, landed, busy, room))
+        for parcel in landed:
+            del self._unsettled[parcel.chat_id]
+        for parcel in parcels:
+            self._unsettled[parcel.chat_id] = parcel
+            self._pacer.spend(parcel.chat_id, parcel.is_group)
+            self.flights.add(flight := asyncio.create_task(self._fly(parcel)))
+            flight.add_done_callback(self.flights.discard)
+        if len(self._unsettled) >= IN_FLIGHT:
+            return SWEEP_SECONDS  # the next landing rings
+        return max(self._pacer.until_allowed(), 0 if more or not room else self._pacer.until_a_chat_wakes())
+
+    async def _drain(self) -> None:
+        """Mark each send as it lands. The rest is forgotten, since another process may now send it."""
+        give_up = asyncio.get_running_loop().time() + DRAIN_SECONDS
+        while self._unsettled and asyncio.get_running_loop().time() < give_up:
+            await asyncio.sleep(0.05)
+            with suppress(StorageError):
+                await self.step(take=False)
+        for flight in self.flights:
+            flight.cancel()
+        self._unsettled.clear()
+
+    async def _fly(self, parcel: _Parcel[Content]) -> None:
+        try:
+            parcel.outcome = await self._courier.send(parcel.destination, parcel.message)
+            self._pacer.succeeded(parcel.chat_id)
+            lateness = (self._clock.now() - parcel.due_at).total_seconds() if parcel.due_at else None
+            self._courier.observe("sent", lateness)
+        except Exception as fault:
+            parcel.outcome = fault
+            if isinstance(fault, TryLater) and fault.retry_after:
+                self._pacer.flooded(parcel.chat_id, fault.retry_after)
+            elif not isinstance(fault, ChatGone | ChatMoved | Undeliverable):
+                self._pacer.failed(parcel.chat_id)
+            self._courier.observe(type(fault).__name__, None)
+        self._bell.ring()
+
+    def _settle_and_take(
+        self, tx: Tx, landed: list[_Parcel[Content]], busy: set[int], room: int
+    ) -> tuple[list[_Parcel[Content]], bool]:
+        now = self._clock.now()
+        if landed:
+            locked = chats.lock_all(tx, [parcel.chat_id for parcel in landed])
+            rows = outbox.unsettled(tx, [row_id for parcel in landed for row_id in parcel.revisions])
+            fired = firings.with_ids(tx, [row.firing_id for row in rows.values() if row.firing_id])
+            for parcel in landed:
+                if chat := locked.get(parcel.chat_id):  # it may have been erased meanwhile
+                    self._settle(tx, chat, parcel, [rows[id] for id in parcel.revisions if id in rows], fired, now)
+        ready = outbox.ready_chats(tx, self._courier.platform, busy, room) if room else []
+        if not ready:
+            return [], False
+        locked = chats.lock_all(tx, ready, wait=not landed)
+        waiting = outbox.waiting_in(tx, list(locked))
+        fired = firings.with_ids(tx, [row.firing_id for queue in waiting.values() for row in queue if row.firing_id])
+        taken = [self._take(tx, locked[id], waiting[id], fired, now) for id in dict.fromkeys(ready) if id in locked]
+        more = len(ready) == room or None in taken or len(locked) < len({*ready})
+        return [parcel for parcel in taken if parcel], more
+
+    def _take(
+        self, tx: Tx, chat: Chat, waiting: list[Outgoing], fired: dict[int, Firing], now: datetime
+    ) -> _Parcel[Content] | None:
+        rows = waiting[:1]
+        try:
+            if not (rows := next_bundle(tx, rows if rows and rows[0].failures else waiting, fired, now)):
+                return None
+            bundled = [fired[row.firing_id] for row in rows if row.firing_id in fired]
+            message = self._courier.render(tx, chat, rows[0], bundled, now)
+        except DATABASE_FAULTS:
+            raise
+        except Exception as fault:
+            self._count_failure(tx, chat, rows, fault, now)
+            return None
+        destination = Destination(chat.address, rows[0].thread, rows[0].message_id)
+        due_at = bundled[0].due_at if rows[0].kind == OutboxKind.REMINDER else None
+        return _Parcel(chat.id, chat.is_group, destination, {row.id: row.revision for row in rows}, message, due_at)
+
+    def _settle(
+        self,
+        tx: Tx,
+        chat: Chat,
+        parcel: _Parcel[Content],
+        rows: list[Outgoing],
+        fired: dict[int, Firing],
+        now: datetime,
+    ) -> None:
+        match parcel.outcome:
+            case int(message_id) if rows:
+                if len({row.item_id for row in rows}) == 1:
+                    outbox.link(tx, rows[-1], message_id)
+                for row in rows:
+                    row.message_id = message_id
+                    if row.revision == parcel.revisions[row.id]:
+                        row.state = OutboxState.SENT
+                    if row.kind == OutboxKind.REMINDER and (firing := fired.get(row.firing_id or 0)):
+                        _note_arrival(tx, chat, firing, message_id if len(rows) == 1 else None, now)
+            case ChatMoved(address=address):
+                chats.move(tx, chat, address)
+            case ChatGone():
+                chats.set_paused(tx, chat, True)
+            case Exception() as fault if not isinstance(fault, TryLater):
+                self._count_failure(tx, chat, rows, fault, now)
+
+    def _count_failure(self, tx: Tx, chat: Chat, rows: list[Outgoing], fault: Exception, now: datetime) -> None:
+        log.error("A message to chat %d failed", chat.id, exc_info=fault)
+        for row in rows:
+            row.failures += 1
+            if row.failures >= TRIES or (isinstance(fault, Undeliverable) and len(rows) == 1):
+                row.state = OutboxState.FAILED
+                row.reason = str(fault) if isinstance(fault, Undeliverable) else type(fault).__name__
+                self._courier.gave_up(tx, chat, row, now)
+
+
+def _note_arrival(tx: Tx, chat: Chat, firing: Firing, message_id: int | None, now: datetime) -> None:
+    outbox.unbutton(tx, chat, firing, now)  # only the latest message keeps the buttons
+    firing.sent_at, firing.message_id = now, message_id
+    minutes = firing.reminder.insist_minutes
+    if minutes and firing.state == FiringState.OPEN and firing.insisted < MAX_INSISTS:
+        firing.again_at = now + timedelta(minutes=minutes)
+        announce(tx, "schedule")

@@ -1,0 +1,117 @@
+"""Between a chat's items and calendar files. Large files are worked on in a process of their own."""
+
+import asyncio
+import pickle
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cache, partial
+from typing import TYPE_CHECKING, TypeVar
+from zoneinfo import ZoneInfo
+
+from pydantic import TypeAdapter
+
+from scheduler.agenda.next_due import schedule_of, zone_of
+from scheduler.agenda.writes import active_reminders
+from scheduler.time.recurrence import occurrences
+from storage import items
+from storage.database import Database
+from storage.tables import Chat, Item
+
+if TYPE_CHECKING:  # icalendar is loaded when the first file comes
+    from scheduler.ical.events import Event
+
+T = TypeVar("T")
+
+BATCH = 100
+SAMPLE = 5
+SMALL_FILE, FEW_EVENTS = 50_000, 100  # quicker to do than a process is to start
+
+
+@dataclass(frozen=True)
+class Parsed:
+    count: int
+    refusal: str | None = None
+    upcoming: int = 0
+    sample: list[tuple[datetime, bool, str]] = field(default_factory=list)  # start, all-day, title
+    left_out: dict[str, int] = field(default_factory=dict)
+    batches: list[str] = field(default_factory=list)
+
+
+async def parse(data: bytes, zone: ZoneInfo, now: datetime) -> Parsed:
+    work = partial(_parse, data, zone, now)
+    return await (asyncio.to_thread(work) if len(data) < SMALL_FILE else _apart(work))
+
+
+def events_in(batch: str) -> list["Event"]:
+    return _batches().validate_json(batch)
+
+
+async def export(database: Database, chat: Chat, now: datetime) -> tuple[int, bytes]:
+    events = await database.read(lambda tx: [event_of(item) for item in items.everything(tx, chat)])
+    work = partial(calendar_of, events, zone_of(chat), now)
+    return len(events), await (asyncio.to_thread(work) if len(events) < FEW_EVENTS else _apart(work))
+
+
+def event_of(item: Item) -> "Event":
+    from scheduler.ical.events import Event
+
+    alarms = tuple(sorted({reminder.minutes_before for reminder in active_reminders(item)}))
+    return Event(item.uid, item.title, schedule_of(item), item.location, item.notes, tuple(item.participants), alarms)
+
+
+def calendar_of(events: Sequence["Event"], zone: ZoneInfo, now: datetime) -> bytes:
+    from scheduler.ical.writing import write_calendar
+
+    return write_calendar(events, zone, now)
+
+
+@cache
+def _batches() -> "TypeAdapter[list[Event]]":
+    from scheduler.ical.events import Event
+
+    return TypeAdapter(list[Event])
+
+
+def _parse(data: bytes, zone: ZoneInfo, now: datetime) -> Parsed:
+    from scheduler.ical.events import BadCalendar
+    from scheduler.ical.reading import MAX_EVENTS, read_calendar
+
+    try:
+        contents = read_calendar(data, zone)
+    except BadCalendar as bad:
+        return Parsed(MAX_EVENTS, bad.reason)
+    events = contents.events
+    coming = sorted(
+        (found.start, event.schedule.all_day, event.title)
+        for event in events
+        if not event.cancelled and (found := next(occurrences(event.schedule, zone, now), None))
+    )
+    batches = [
+        _batches().dump_json(events[n : n + BATCH], exclude_defaults=True).decode()
+        for n in range(0, len(events), BATCH)
+    ]
+    return Parsed(
+        len(events),
+        None,
+        len(coming),
+        coming[:SAMPLE],
+        {str(r): n for r, n in contents.left_out.items()},
+        batches,
+    )
+
+
+async def _apart(work: Callable[[], T]) -> T:
+    """A thread would share our interpreter's lock with the reminders, and keep its memory afterwards."""
+    child = "import pickle, sys; pickle.dump(pickle.load(sys.stdin.buffer)(), sys.stdout.buffer)"
+    pipe = asyncio.subprocess.PIPE
+    process = await asyncio.create_subprocess_exec(sys.executable, "-P", "-c", child, stdin=pipe, stdout=pipe)
+    try:
+        output, _ = await process.communicate(await asyncio.to_thread(pickle.dumps, work))
+    finally:
+        with suppress(ProcessLookupError):
+            process.kill()
+    result: T = pickle.loads(output)
+    return result

@@ -1,0 +1,1 @@
+"""Schedules, recurrence and the clock. It knows no database."""

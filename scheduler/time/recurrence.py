@@ -1,0 +1,161 @@
+"""Turns a schedule into instants: rules, extra dates, exceptions and clock changes."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import groupby
+from math import ceil
+from operator import attrgetter, itemgetter
+from zoneinfo import ZoneInfo
+
+from scheduler.time.rules import Rule, ending, parsed
+from scheduler.time.schedule import Change, Schedule
+
+DAY_MINUTES = 24 * 60
+_BEGINNING = datetime(1, 1, 4, tzinfo=UTC)  # leaves room for a zone's offset
+_TICK = timedelta.resolution
+
+_Start = tuple[datetime, datetime]  # the instant, and the wall time that it was planned for
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    key: datetime  # the original naive local start: the key into Schedule.exceptions
+    start: datetime  # in UTC, after any move; local midnight if all-day
+    end: datetime  # in UTC; the local midnight after the last day if all-day
+    change: Change | None
+
+
+def instant(local: datetime, zone: ZoneInfo) -> datetime:
+    """A skipped wall time moves forward by the gap, and a repeated one is the first."""
+    return local.replace(tzinfo=zone, fold=0).astimezone(UTC)
+
+
+def wall_time(moment: datetime, zone: ZoneInfo) -> datetime:
+    return moment.astimezone(zone).replace(tzinfo=None, fold=0)
+
+
+def own_zone(schedule: Schedule, chat_zone: ZoneInfo) -> ZoneInfo:
+    return ZoneInfo(schedule.zone) if schedule.zone else chat_zone
+
+
+def occurrences(schedule: Schedule, chat_zone: ZoneInfo, after: datetime | None = None) -> Iterator[Occurrence]:
+    """The occurrences that start after `after`, rising by start."""
+    zone = own_zone(schedule, chat_zone)
+    after = after.astimezone(UTC) if after else _BEGINNING
+    if schedule.paused_until:
+        after = max(after, instant(schedule.paused_until, zone) - _TICK)
+    if not schedule.repeats and not schedule.exceptions:
+        start = instant(schedule.start, zone)
+        return iter([_instance(schedule, zone, schedule.start, start, None)] if start > after else [])
+    return heapq.merge(_in_place(schedule, zone, after), _moved(schedule, zone, after), key=attrgetter("start"))
+
+
+def occurrence_of(schedule: Schedule, chat_zone: ZoneInfo, key: datetime, change: Change | None) -> Occurrence:
+    """What an occurrence at `key` is with this change, whether or not there is one."""
+    zone = own_zone(schedule, chat_zone)
+    return _instance(schedule, zone, key, instant((change and change.start) or key, zone), change)
+
+
+def is_planned(schedule: Schedule, chat_zone: ZoneInfo, key: datetime) -> bool:
+    """Whether the rules or extra dates put an occurrence at `key`, whatever became of it."""
+    if key in _dates(schedule):
+        return True
+    zone = own_zone(schedule, chat_zone)
+    start = instant(key, zone)
+    found = next(_planned(schedule, zone, start - _TICK), None)
+    return found is not None and (found[0] == start or found[1] == key)
+
+
+def last_end(schedule: Schedule, chat_zone: ZoneInfo) -> datetime | None:
+    """No occurrence ends after this; None if the schedule is endless."""
+    zone = own_zone(schedule, chat_zone)
+    starts = [instant(key, zone) for key in _dates(schedule)]
+    for text in schedule.rules:
+        rule, clock = on_its_clock(text, schedule, zone)
+        if rule.end is None:
+            return None
+        # Just after a gap, an earlier wall time can be the later instant.
+        starts.append((rule.end - _lowest_offset(instant(rule.end, clock), clock)).replace(tzinfo=UTC))
+    ends = [_end(schedule, zone, max(starts), None)]
+    for key, change in schedule.exceptions.items():
+        if not change.skipped:
+            ends.append(_end(schedule, zone, instant(change.start or key, zone), change))
+    return max(ends)
+
+
+def _in_place(schedule: Schedule, zone: ZoneInfo, after: datetime) -> Iterator[Occurrence]:
+    # A skipped wall time and the one that it moves to are one occurrence, by either name.
+    aliases = {instant(key, zone): change for key, change in schedule.exceptions.items()}
+    for start, key in _planned(schedule, zone, after):
+        change = schedule.exceptions.get(key) or aliases.get(start)
+        if not change or not (change.skipped or change.start):
+            yield _instance(schedule, zone, key, start, change)
+
+
+def _moved(schedule: Schedule, zone: ZoneInfo, after: datetime) -> Iterator[Occurrence]:
+    moves = sorted(
+        (instant(change.start, zone), key)
+        for key, change in schedule.exceptions.items()
+        if change.start and not change.skipped
+    )
+    for start, key in moves:
+        if start > after and is_planned(schedule, zone, key):
+            yield _instance(schedule, zone, key, start, schedule.exceptions[key])
+
+
+def _planned(schedule: Schedule, zone: ZoneInfo, after: datetime) -> Iterator[_Start]:
+    """The starts before any exception, rising strictly."""
+    streams: list[Iterable[_Start]] = [sorted((instant(key, zone), key) for key in _dates(schedule))]
+    for text in schedule.rules:
+        rule, clock = on_its_clock(text, schedule, zone)
+        starts = _rising(rule.times(after.replace(tzinfo=None) + _lowest_offset(after, clock)), clock)
+        streams.append(starts if clock is zone else ((start, wall_time(start, zone)) for start, _ in starts))
+    for start, same in groupby(heapq.merge(*streams), key=itemgetter(0)):
+        if start > after:
+            yield next(same)
+
+
+def _dates(schedule: Schedule) -> tuple[datetime, ...]:
+    return schedule.extra if schedule.rules else (schedule.start, *schedule.extra)
+
+
+def on_its_clock(text: str, schedule: Schedule, zone: ZoneInfo) -> tuple[Rule, ZoneInfo]:
+    """One of the schedule's rules, and the zone whose wall clock it counts: UTC for elapsed time."""
+    rule = parsed(text, schedule.start)
+    if not (schedule.elapsed and rule.can_elapse):
+        return rule, zone
+    utc = ZoneInfo("UTC")
+    if rule.until:
+        text = ending(text, wall_time(instant(rule.until, zone), utc))
+    return parsed(text, wall_time(instant(schedule.start, zone), utc)), utc
+
+
+def _lowest_offset(moment: datetime, zone: ZoneInfo) -> timedelta:
+    """The zone's offset, or that of the day before if the clocks have just gone forward."""
+    return min((moment - timedelta(days)).astimezone(zone).utcoffset() or timedelta() for days in (0, 1))
+
+
+def _rising(keys: Iterable[datetime], zone: ZoneInfo) -> Iterator[_Start]:
+    """Skipped wall times move forward, past later ones, so they wait here for their turn."""
+    waiting: list[_Start] = []
+    for key in keys:
+        start = instant(key, zone)
+        heapq.heappush(waiting, (start, key))
+        if wall_time(start, zone) == key:
+            while waiting and waiting[0][0] <= start:
+                yield heapq.heappop(waiting)
+    yield from sorted(waiting)
+
+
+def _instance(schedule: Schedule, zone: ZoneInfo, key: datetime, start: datetime, change: Change | None) -> Occurrence:
+    return Occurrence(key, start, _end(schedule, zone, start, change), change)
+
+
+def _end(schedule: Schedule, zone: ZoneInfo, start: datetime, change: Change | None) -> datetime:
+    minutes = (schedule.minutes if change is None or change.minutes is None else change.minutes) or 0
+    if not schedule.all_day:
+        return start + timedelta(minutes=minutes)
+    first_day = wall_time(start, zone).replace(hour=0, minute=0, second=0)
+    return instant(first_day + timedelta(max(1, ceil(minutes / DAY_MINUTES))), zone)

@@ -1,0 +1,58 @@
+"""The states and kinds that rows can have. The values are what the database holds."""
+
+from enum import StrEnum, auto
+
+
+class ItemKind(StrEnum):
+    APPOINTMENT = auto()
+    REMINDER = auto()
+    BRIEFING = auto()
+
+
+class FiringState(StrEnum):
+    OPEN = auto()
+    SNOOZED = auto()
+    DONE = auto()
+    MISSED = auto()  # never sent, since a later firing stands for it
+
+
+class InboxState(StrEnum):
+    WAITING = auto()
+    PARKED = auto()  # until the chat has named its zone
+    DONE = auto()
+    FAILED = auto()
+
+
+class Lane(StrEnum):
+    """How a turn stands to the chat's other turns."""
+
+    IN_ORDER = auto()
+    AT_MODEL = auto()  # it waits for a model
+    EXPRESS = auto()  # a button or a command, which passes a turn at the model and those behind that
+
+
+class OutboxKind(StrEnum):
+    MESSAGE = auto()
+    CARD = auto()
+    REMINDER = auto()
+    UNBUTTON = auto()  # takes the buttons off a message
+    TROUBLE = auto()  # tells of something that was set aside
+
+
+class OutboxState(StrEnum):
+    WAITING = auto()
+    PAUSED = auto()
+    SENT = auto()
+    DROPPED = auto()
+    FAILED = auto()
+
+
+class Setting(StrEnum):
+    LANGUAGE = auto()
+    TIMEZONE = auto()
+    CLOCK = auto()
+    UNITS = auto()
+    HOME = auto()
+    LEAD = auto()
+    BRIEFING = auto()
+    QUIET = auto()
