@@ -1,0 +1,84 @@
+"""A database of format 0001, as that release left it in the middle of a morning, goes on under this one.
+
+format_0001.jsonl holds its rows. It is Tuesday, 2 March 2027, 09:00 in Berlin.
+"""
+
+import json
+from contextlib import closing
+from datetime import date, datetime
+from pathlib import Path
+
+import pytest
+from alembic import command, config
+from sqlalchemy import JSON, Date, DateTime, MetaData, text
+
+from storage import schema
+from storage.backup import restore
+from storage.database import Database
+from tests.support.model import failing
+from tests.support.rows import all_rows
+from tests.support.world import GROUP, OWNER, instant
+
+pytestmark = pytest.mark.both_databases
+
+ROWS = [json.loads(line) for line in Path(__file__).with_name("format_0001.jsonl").read_text("utf-8").splitlines()]
+READERS = {JSON: json.loads, DateTime: datetime.fromisoformat, Date: date.fromisoformat}
+
+
+def typed(column, value):
+    read = next((read for kind, read in READERS.items() if isinstance(column.type, kind)), None)
+    return read(value) if read else value
+
+
+def fill(url):
+    with closing(Database(url)) as database, database.engine.begin() as connection:
+        settings = config.Config(attributes={"connection": connection})
+        settings.set_main_option("script_location", str(schema.MIGRATIONS))
+        command.upgrade(settings, "0001")
+        (old := MetaData()).reflect(connection)
+        for name, row in ROWS:
+            table = old.tables[name]
+            values = {key: typed(table.c[key], value) for key, value in row.items() if value is not None}
+            connection.execute(table.insert().values(values))
+            if "id" in row and not database.file:
+                connection.execute(text(f"SELECT setval(pg_get_serial_sequence('{name}', 'id'), {row['id']})"))
+
+
+@pytest.fixture(params=["in place", "from a backup"], autouse=True)
+async def upgraded(request, world, database_url, tmp_path):
+    if request.param == "in place":
+        fill(database_url)
+    else:
+        fill(f"sqlite:///{tmp_path}/backup.db")
+        with schema.opened(database_url) as database:
+            restore(tmp_path / "backup.db", database, overwrite=False)
+    world.clock.wall = instant("2027-03-02 09:00")
+    world.with_model()
+    world.model.otherwise = "Very well."
+    await world.start()
+
+
+async def test_no_row_is_lost_and_every_reminder_still_comes(world, me):
+    kept = {name: {row[0] for row in rows} for name, rows in all_rows(world.database).items()}
+    assert all(row["id"] in kept[name] for name, row in ROWS if "id" in row)
+    await world.settle()
+    assert "Prednisolon" in await world.at("2027-03-03 09:00")
+    assert "Dentist" in await world.at("2027-03-05 09:30")
+    await me.says("Hello again")
+    assert "Book the dentist on Friday" in world.model.requests[-1].text
+
+
+async def test_what_was_begun_is_finished(world, me):
+    card = (await world.settle()).only
+    assert (card.chat, "Vet" in card, "Very well." in card) == (GROUP, True, True)
+    assert (await world.person(OWNER, chat=GROUP).says("/list")).text.count("Vet") == 1
+    assert "Snoozed until 11:00" in await world.friend.says("at 11:00")
+
+    assert "Open again: Prednisolon" in await me.says("/undo")
+    (anchor,) = await me.says("/help")
+    assert "Imported: 1 new" in await me.sends_button("import:2", anchor)
+    assert "Taken back: Dentist" in await me.sends_button("undo:1", anchor)
+
+    world.model.otherwise = failing(401, {"error": {"code": "invalid_api_key"}})
+    await world.friend.says("Hello there")
+    assert not [message for message in world.telegram.messages if message.chat == OWNER and "key" in message]
