@@ -7,7 +7,7 @@ from functools import partial
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from scheduler.agenda.next_due import TICK, due_for, schedule_of, still_stands, unfired, zone_of
+from scheduler.agenda.next_due import TICK, due_for, schedule_of, still_stands, title_at, unfired, zone_of
 from scheduler.time.clock import Clock
 from storage import chats, due, firings, outbox
 from storage.database import Database, StorageError, Tx
@@ -135,8 +135,8 @@ def _advance(reminder: Reminder, chat: Chat, earlier: list[Firing], now: datetim
         return []
     for overtaken in unsent:
         overtaken.state = FiringState.MISSED
-    for older in earlier:  # insisting on two doses at once invites taking both, as does a snooze to this very time
-        if older.state == FiringState.OPEN or older.again_at == last[1]:
+    for older in earlier:  # insisting on two doses at once invites taking both, as does a snooze to this very minute
+        if older.state == FiringState.OPEN or (older.again_at and older.again_at < last[1] + timedelta(minutes=1)):
             older.state, older.again_at = FiringState.OPEN, None
     missed = passed - 1 + sum(1 + overtaken.missed for overtaken in unsent)
     starts_at, scheduled_at = last
@@ -148,6 +148,7 @@ def _advance(reminder: Reminder, chat: Chat, earlier: list[Firing], now: datetim
             scheduled_at=scheduled_at,
             starts_at=starts_at,
             zone=zone.key,
+            title=title_at(reminder, schedule, zone, starts_at),
             due_at=max(scheduled_at, was_due),
             missed=missed,
         )

@@ -31,12 +31,13 @@ def with_ids(tx: Tx, ids: Collection[int]) -> dict[int, Firing]:
 
 
 def recent(tx: Tx, reminder_ids: Collection[int], since: datetime) -> list[Firing]:
-    """Each reminder's firings since then, and its last one however old."""
+    """Each reminder's firings since then, and however old, its last one and those that will come again."""
     other = aliased(Firing)
     last = select(other.id).where(other.reminder_id == Reminder.id).order_by(other.scheduled_at.desc()).limit(1)
     wanted = union(
         select(last.scalar_subquery()).where(Reminder.id.in_(reminder_ids)),
         select(other.id).where(other.reminder_id.in_(reminder_ids), other.scheduled_at >= since),
+        select(other.id).where(other.reminder_id.in_(reminder_ids), other.again_at.is_not(None)),
     )
     return list(tx.scalars(select(Firing).where(Firing.id.in_(wanted))))
 

@@ -225,6 +225,7 @@ class Firing(Base):
     scheduled_at: Mapped[datetime] = mapped_column(index=True)
     starts_at: Mapped[datetime]
     zone: Mapped[str]  # the chat's at that time
+    title: Mapped[str] = mapped_column(server_default="")  # as it was then, with the reminder's own message
     due_at: Mapped[datetime]  # of its latest message
     missed: Mapped[int] = mapped_column(default=0)  # earlier repeats that it stands for
     state: Mapped[FiringState] = mapped_column(default=FiringState.OPEN)

@@ -54,12 +54,12 @@ def open_item(context: ChatContext, item_id: int) -> None:
     if item.repeats:
         edits |= {ItemField.NEXT: say.label("➡️ Move next"), ItemField.PAUSE: say.label("⏸ Pause")}
     buttons = [button(label, "edit", item.id, field) for field, label in edits.items()]
-    reminders, paused = active_reminders(item), schedule_of(item).paused_until
+    reminders, paused = active_reminders(item), item_views.coming_pauses(say, schedule_of(item))
     insists = any(reminder.insist_minutes for reminder in reminders)
     taps = {
         "skip": item.repeats and say.label("⏭ Skip next"),
         "end": item.repeats and say.label("⏹ End series"),
-        "resume": paused and paused > say.now.replace(tzinfo=None) and say.label("▶️ Resume"),
+        "resume": paused and say.label("▶️ Resume"),
         "relent": insists and say.label("🔔 Don't insist"),
         "insist": reminders and not insists and say.label("🔔 Insist until done"),
         "mute": reminders and item.kind == ItemKind.APPOINTMENT and say.label("🔕 No reminders"),
@@ -87,7 +87,7 @@ def apply(context: ChatContext, item_id: int, action: str) -> None:
         case "end":
             plans.end(agenda, item, None)
         case "resume":
-            plans.pause(agenda, item, None)
+            plans.resume(agenda, item)
         case "insist" | "relent":
             agenda.insist(item, INSIST_MINUTES if action == "insist" else None)
         case "mute":
@@ -102,7 +102,9 @@ def ask_for_change(context: ChatContext, item_id: int, field: str) -> None:
     asking = {
         ItemField.TIME: say("When should {title} be instead?", title=title),
         ItemField.NEXT: say("When should the next {title} be instead?", title=title),
-        ItemField.PAUSE: say("On which day should {title} start again?", title=title),
+        ItemField.PAUSE: say(
+            "On which day should {title} start again? A range such as “10 to 20 March” works too.", title=title
+        ),
         ItemField.TITLE: say("What should {title} be called?", title=title),
         ItemField.PLACE: say("Where is {title}?", title=title),
         ItemField.LEAD: say("How long before {title} should I remind you?", title=title),

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from bot.chat.context import ChatContext
 from bot.chat.registry import command, pressed
 from bot.chat.replies import show
-from bot.views import items, pushes
+from bot.views import items
 from bot.views.messages import Button, bold, button, dotted, in_rows, lines, paragraphs, short
 from bot.views.translator import later
 from scheduler.agenda import overview
@@ -83,7 +83,7 @@ def history(context: ChatContext, view: str, number: int) -> None:
         days.setdefault(say.day(firing.scheduled_at), []).append(_past_line(context, firing))
     text = paragraphs(lines(bold(day), *listed) for day, listed in days.items())
     ticks = [
-        button(f"✅ {say.clock(f.scheduled_at)} {short(f.reminder.item.title, 16)}", "tick", f.id)
+        button(f"✅ {say.clock(f.scheduled_at)} {short(f.title, 16)}", "tick", f.id)
         for f in shown
         if f.state == FiringState.OPEN
     ]
@@ -110,4 +110,4 @@ def _past_line(context: ChatContext, firing: Firing) -> Markup:
         icon, state = "💤", say("snoozed until {time}", time=say.near(firing.again_at))
     else:
         icon, state = "▫️", say("not marked done")
-    return dotted(f"{icon} {say.clock(firing.scheduled_at)} {short(pushes.text_of(firing), 80)}", state)
+    return dotted(f"{icon} {say.clock(firing.scheduled_at)} {short(firing.title, 80)}", state)

@@ -5,7 +5,6 @@ from datetime import datetime
 from bot.tools.context import ToolContext
 from bot.tools.registry import Result
 from bot.views.messages import short
-from bot.views.pushes import text_of
 from scheduler.agenda import overview
 from scheduler.agenda.next_due import DAY, TICK
 from scheduler.agenda.overview import Entry
@@ -81,7 +80,7 @@ def describe_firing(context: ToolContext, firing: Firing) -> FiringFacts:
     return FiringFacts(
         sent_id=firing.id,
         item_id=firing.reminder.item.number,
-        title=short(text_of(firing), OTHERS_TEXT if by_others else OWN_TEXT),
+        title=short(firing.title, OTHERS_TEXT if by_others else OWN_TEXT),
         due=stamp(context, firing.scheduled_at),
         state=firing.state,
         done_at=firing.done_at and stamp(context, firing.done_at),

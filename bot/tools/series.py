@@ -22,7 +22,9 @@ class SeriesAction(StrEnum):
 class SeriesChange(Arguments):
     id: Id
     action: SeriesAction
-    date: str | None = Field(None, description="skip, move: which occurrence (null: the next); end: the last day")
+    date: str | None = Field(
+        None, description="skip, move: which occurrence (null: the next); pause: from (null: now); end: the last day"
+    )
     to: str | None = Field(None, description="move: the new day or time; pause: the day it starts again")
 
 
@@ -36,12 +38,12 @@ def change_series(context: ToolContext, change: SeriesChange) -> ItemFacts:
             plans.skip(agenda, item, which)
         case SeriesAction.MOVE if to:
             doubts.reschedule(context, item, to, plans.mover_of_one(agenda, item, which))
-        case SeriesAction.PAUSE if to and not which:
-            plans.pause(agenda, item, to)
+        case SeriesAction.PAUSE if to:
+            plans.pause(agenda, item, to, which)
         case SeriesAction.RESUME if not (to or which):
-            plans.pause(agenda, item, None)
+            plans.resume(agenda, item)
         case SeriesAction.END if not to:
             plans.end(agenda, item, which)
         case _:
-            raise ToolError("skip and end take date, move takes date and to, pause takes to, and resume neither.")
+            raise ToolError("skip and end take date, move and pause take date and to, and resume neither.")
     return stored(context, item)

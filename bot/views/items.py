@@ -13,8 +13,8 @@ from scheduler.agenda import overview
 from scheduler.agenda.next_due import TICK
 from scheduler.agenda.overview import Entry
 from scheduler.agenda.writes import active_reminders
-from scheduler.time.recurrence import wall_time
-from scheduler.time.schedule import Schedule
+from scheduler.time.recurrence import own_zone, wall_time
+from scheduler.time.schedule import Pause, Schedule
 from storage.enums import ItemKind
 from storage.tables import Chat, Item, Reminder
 
@@ -124,14 +124,23 @@ def lead(say: Translator, minutes: int) -> str:
     return say.label("{length} before", length=say.length(minutes))
 
 
+def coming_pauses(say: Translator, schedule: Schedule) -> list[Pause]:
+    return [pause for pause in schedule.pauses if pause.until > wall_time(say.now, own_zone(schedule, say.zone))]
+
+
+def _pause(say: Translator, pause: Pause) -> Markup:
+    if pause.since.date() <= say.now.date():
+        return say("⏸ Paused until {day}", day=say.date(pause.until))
+    return say("⏸ Paused from {first} to {last}", first=say.date(pause.since), last=say.date(pause.until - TICK))
+
+
 def _series(say: Translator, chat: Chat, entry: Entry) -> Markup:
     schedule = entry.schedule
     coming = list(islice(overview.entries_of(entry.item, say.zone, say.now), NEXT_DATES))
     elsewhere = schedule.zone not in (None, say.zone.key) and not schedule.elapsed
-    paused = schedule.paused_until and schedule.paused_until > wall_time(say.now, say.zone)
     return lines(
         "🔁 " + rules.in_words(say, schedule) + (f" ({zone_name(schedule.zone or '')})" if elsewhere else ""),
-        say("⏸ Paused until {day}", day=say.date(schedule.paused_until)) if schedule.paused_until and paused else None,
+        *(_pause(say, pause) for pause in coming_pauses(say, schedule)[:NEXT_DATES]),
         *(f"• {when(say, schedule, e.start, e.end) if chat.zone else say.distance(e.start)}" for e in coming),
         None if coming else say("No further dates."),
     )

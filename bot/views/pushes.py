@@ -1,6 +1,7 @@
 """What arrives unasked: a reminder, a digest of late ones, the morning briefing."""
 
 from datetime import timedelta
+from zoneinfo import ZoneInfo
 
 from markupsafe import Markup
 
@@ -9,7 +10,7 @@ from bot.views.messages import Message, Rows, bold, button, dotted, in_rows, lin
 from bot.views.translator import Translator
 from bot.weather import Weather
 from scheduler.agenda import overview
-from scheduler.agenda.next_due import DAY, occurrence_at, schedule_of, still_stands
+from scheduler.agenda.next_due import DAY, occurrence_at, schedule_of, still_stands, title_at
 from scheduler.agenda.overview import Entry
 from scheduler.delivery.bundling import is_late, subject
 from storage import firings
@@ -48,7 +49,7 @@ def answers(say: Translator, firing: Firing) -> Rows:
 
 def answered(say: Translator, chat: Chat, firing: Firing) -> Markup:
     """How a firing stands after an answer, or after one was taken back."""
-    title, item = bold(short(text_of(firing), 1000)), firing.reminder.item
+    title, item = bold(short(firing.title, 1000)), firing.reminder.item
     when = say.near if chat.zone else say.distance
     if firing.done_at:
         name, at = firing.done_by, when(firing.done_at)
@@ -68,8 +69,8 @@ def is_snoozed_past_start(say: Translator, firing: Firing) -> bool:
 
 
 def text_of(firing: Firing) -> str:
-    item, message = firing.reminder.item, firing.reminder.message
-    return f"{item.title}: {message}" if message else item.title
+    """What it is called now, for a message that is sent now. `firing.title` is what it was called then."""
+    return title_at(firing.reminder, schedule_of(firing.reminder.item), ZoneInfo(firing.zone), firing.starts_at)
 
 
 def entry_of(say: Translator, firing: Firing) -> Entry:
@@ -139,7 +140,7 @@ def _briefing(tx: Tx, say: Translator, chat: Chat, weather: Weather) -> tuple[Ma
             or say("Nothing is planned."),
             lines(
                 say("<b>Not done yet</b>"),
-                *(f"• {short(text_of(f), 80)} ({say.near(f.scheduled_at)})" for f in undone),
+                *(f"• {short(f.title, 80)} ({say.near(f.scheduled_at)})" for f in undone),
             )
             if undone
             else None,

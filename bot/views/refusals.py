@@ -52,6 +52,9 @@ def explain(say: Translator, why: Refused | Unreadable | BadRule) -> Markup:
         "lead_too_long": say("A reminder can come at most a year before its appointment."),
         "gone": say("That was cancelled or changed, or is no longer here. /list shows what is on."),
         "expired": say("That was already answered, or is too old."),
+        "pause_too_long": say(
+            "Pauses can leave out at most {count} dates. End the series instead.", count=limits.MAX_PAUSED_DATES
+        ),
         "not_a_series": say("That one does not repeat."),
         "needs_whole_rule": say(
             "That does not fit how the series repeats. Write the whole repeat, such as “every day at 9 and 21”."

@@ -8,6 +8,7 @@ MAX_UPCOMING_ITEMS = 25_000  # per chat; what is over does not count
 MAX_REMINDERS = 10  # per appointment
 MAX_YEARS_AHEAD = 50
 MAX_LEAD_MINUTES = 366 * 24 * 60
+MAX_PAUSED_DATES = 5000  # per series; a calendar file lists each
 MAX_INSISTS = 12
 
 Reason = Literal[
@@ -24,6 +25,7 @@ Reason = Literal[
     "gone",
     "expired",
     "not_a_series",
+    "pause_too_long",
     "needs_whole_rule",
     "all_day_series",
     "no_such_occurrence",

@@ -36,6 +36,13 @@ def occurrence_at(schedule: Schedule, zone: ZoneInfo, start: datetime) -> Occurr
     return found if found and found.start == start else None
 
 
+def title_at(reminder: Reminder, schedule: Schedule, zone: ZoneInfo, start: datetime) -> str:
+    """What the reminder is called for the occurrence at `start`."""
+    found = occurrence_at(schedule, zone, start) if schedule.exceptions else None
+    title = (found and found.change and found.change.title) or reminder.item.title
+    return f"{title}: {reminder.message}" if reminder.message else title
+
+
 def due_for(occurrence: Occurrence, minutes_before: int, schedule: Schedule, zone: ZoneInfo) -> datetime:
     lead = timedelta(minutes=minutes_before)
     if not schedule.all_day:
@@ -96,7 +103,8 @@ def still_stands(firing: Firing) -> bool:
     if occurrence_at(schedule, zone, firing.starts_at):
         return True
     # Giving a daily reminder a new time of day leaves today's snooze alone.
-    untouched = wall_time(firing.starts_at, own_zone(schedule, zone)) not in schedule.exceptions
+    local = wall_time(firing.starts_at, own_zone(schedule, zone))
+    untouched = local not in schedule.exceptions and not schedule.pause_at(local)
     snoozed_before = firing.sent_at is not None and not firing.insisted
-    series = schedule.repeats and not schedule.paused_until and reminder.item.kind == ItemKind.REMINDER
+    series = schedule.repeats and reminder.item.kind == ItemKind.REMINDER
     return snoozed_before and series and untouched

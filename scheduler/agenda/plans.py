@@ -24,7 +24,8 @@ def mover(agenda: Agenda, item: Item) -> Callable[[Reading], Schedule]:
 
     def moved(reading: Reading) -> Schedule:
         if item.kind == ItemKind.APPOINTMENT:
-            return readings.moved(schedule, reading, zone, current, keep_day=True)
+            new = readings.moved(schedule, reading, zone, current, keep_day=True)
+            return series.with_past_of(schedule, new, zone, agenda.author.at)
         if schedule.repeats and not reading.rules:
             return _not_again_today(agenda, item, readings.moved(schedule, reading, zone, current, keep_day=True))
         start = readings.target(reading, zone, current, keep_day=current > agenda.author.at)
@@ -56,12 +57,19 @@ def mover_of_one(agenda: Agenda, item: Item, which: Reading | None) -> Callable[
     return moved
 
 
-def pause(agenda: Agenda, item: Item, until: Reading | None) -> None:
-    """None resumes it."""
-    again = (until.end + DAY if until.end and not until.has_time else until.start) if until else None
-    if again:
-        agenda.check_ahead(again)
-    agenda.amend(item, series.pausing(schedule_of(item), agenda.zone, again))
+def pause(agenda: Agenda, item: Item, reading: Reading, first: Reading | None = None) -> None:
+    """Leave out a range, or else all from `first` or now until the moment read."""
+    since, until = first.start if first else agenda.author.at, reading.start
+    if reading.end:
+        since, until = since if first else reading.start, reading.end + DAY * (not reading.has_time)
+    agenda.check_ahead(until)
+    if until <= (since := max(since, agenda.author.at)):
+        raise Refused("no_such_occurrence")
+    agenda.amend(item, series.pausing(schedule_of(item), agenda.zone, since, until))
+
+
+def resume(agenda: Agenda, item: Item) -> None:
+    agenda.amend(item, series.resuming(schedule_of(item), agenda.zone, agenda.author.at))
 
 
 def end(agenda: Agenda, item: Item, last: Reading | None) -> None:

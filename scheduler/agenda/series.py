@@ -1,18 +1,29 @@
 """Changes to part of a series, each giving the schedule that results."""
 
+from collections import deque
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
-from itertools import islice
+from datetime import UTC, datetime, time, timedelta
+from itertools import islice, takewhile
 from zoneinfo import ZoneInfo
 
-from scheduler.agenda.limits import Refused
+from scheduler.agenda.limits import MAX_PAUSED_DATES, Refused
 from scheduler.agenda.next_due import TICK
 from scheduler.time import rules
-from scheduler.time.recurrence import Occurrence, is_planned, occurrences, on_its_clock, own_zone, wall_time
-from scheduler.time.schedule import Change, Schedule
+from scheduler.time.recurrence import (
+    Occurrence,
+    instant,
+    is_planned,
+    occurrences,
+    on_its_clock,
+    own_zone,
+    paused,
+    wall_time,
+)
+from scheduler.time.schedule import Change, Pause, Schedule
 
 MOST_AT_ONCE = 200
 SHORTEST_MONTH = 28
+MOST_PAST_DATES = 1000
 
 
 def between(schedule: Schedule, zone: ZoneInfo, since: datetime, until: datetime | None) -> list[Occurrence]:
@@ -35,10 +46,23 @@ def moving(schedule: Schedule, zone: ZoneInfo, occurrence: Occurrence, to: datet
     return _excepting(schedule, occurrence, was.model_copy(update=changed))
 
 
-def pausing(schedule: Schedule, zone: ZoneInfo, until: datetime | None) -> Schedule:
+def pausing(schedule: Schedule, zone: ZoneInfo, since: datetime, until: datetime) -> Schedule:
+    """A pause that overlaps the new one gives way to it from `since` on."""
     if not schedule.repeats:
         raise Refused("not_a_series")
-    return schedule.model_copy(update={"paused_until": until and wall_time(until, own_zone(schedule, zone))})
+    new = Pause(since=wall_time(since, own_zone(schedule, zone)), until=wall_time(until, own_zone(schedule, zone)))
+    apart = [pause for pause in schedule.pauses if pause.since >= new.until]
+    schedule = schedule.model_copy(update={"pauses": (*resuming(schedule, zone, since).pauses, new, *apart)})
+    if next(islice(paused(schedule, zone), MAX_PAUSED_DATES, None), None):
+        raise Refused("pause_too_long")
+    return schedule
+
+
+def resuming(schedule: Schedule, zone: ZoneInfo, now: datetime) -> Schedule:
+    """No pause lasts beyond `now`; what was left out before stays left out."""
+    end = wall_time(now, own_zone(schedule, zone))
+    kept = (Pause(since=pause.since, until=min(pause.until, end)) for pause in schedule.pauses if pause.since < end)
+    return schedule.model_copy(update={"pauses": tuple(kept)})
 
 
 def ending(schedule: Schedule, zone: ZoneInfo, after: datetime) -> Schedule:
@@ -48,7 +72,7 @@ def ending(schedule: Schedule, zone: ZoneInfo, after: datetime) -> Schedule:
     last = wall_time(after, own_zone(schedule, zone)).replace(microsecond=0)
 
     def cut(rule: str) -> str:
-        alone = schedule.model_copy(update={"rules": (rule,), "extra": (), "exceptions": {}, "paused_until": None})
+        alone = schedule.model_copy(update={"rules": (rule,), "extra": (), "exceptions": {}, "pauses": ()})
         if not next(occurrences(alone, zone, after.astimezone(UTC)), None):
             return rule
         return rules.ending(rule, last)
@@ -72,11 +96,12 @@ def shifted(schedule: Schedule, zone: ZoneInfo, start: datetime, current: dateti
     new_day = start.date() != schedule.start.date()
     if names_times(schedule):
         by = timedelta()
-    from_that_day = (_on_day(rule, start) for rule in _rules_left(schedule, zone, current))
+    kept = [_on_day(rule, start) for rule in _rules_left(schedule, zone, current)] if new_day else schedule.rules
+    days = start.date() - wall_time(current, own_zone(schedule, zone)).date() if new_day else timedelta()
     moved = schedule.model_copy(
         update={
             "start": start,
-            "rules": tuple(from_that_day) if new_day else schedule.rules,
+            "rules": tuple(_with_end_moved(rule, schedule.start, by, days) for rule in kept),
             "extra": tuple(moment + by for moment in schedule.extra),
             "exceptions": {key + by: change for key, change in schedule.exceptions.items()},
         }
@@ -84,6 +109,20 @@ def shifted(schedule: Schedule, zone: ZoneInfo, start: datetime, current: dateti
     if new_day and not is_planned(moved, zone, start):
         raise Refused("needs_whole_rule")
     return moved
+
+
+def with_past_of(old: Schedule, new: Schedule, zone: ZoneInfo, now: datetime) -> Schedule:
+    """`new` with the dates that took place under `old`, which a later start would otherwise erase."""
+    if not (old.repeats and new.repeats and old.all_day == new.all_day and new.start.date() > old.start.date()):
+        return new
+    clock = own_zone(new, zone)
+    end = min(now, instant(datetime.combine(new.start, time()), clock))
+    past = deque(takewhile(lambda found: found.start < end, occurrences(old, zone)), MOST_PAST_DATES)
+    dates = {wall_time(found.start, clock): found.change for found in past}
+    changes = {at: change.model_copy(update={"start": None}) for at, change in dates.items() if change}
+    later = {key: change for key, change in new.exceptions.items() if instant(change.start or key, clock) >= end}
+    extra = (*dates, *(at for at in new.extra if instant(at, clock) >= end))
+    return new.model_copy(update={"extra": extra, "exceptions": later | changes})
 
 
 def names_times(schedule: Schedule) -> bool:
@@ -99,6 +138,21 @@ def _rules_left(schedule: Schedule, zone: ZoneInfo, current: datetime) -> Iterat
             yield text
         elif left := sum(1 for _ in rule.times(wall_time(current, clock))):
             yield rules.joined(rules.parts(text) | {"COUNT": str(left)})
+
+
+def _with_end_moved(rule: str, start: datetime, by: timedelta, days: timedelta) -> str:
+    """The rule's last date goes along with a new time of day, and with a new day of the same week."""
+    parsed = rules.parsed(rule, start)
+    if not parsed.until:
+        return rule
+    if parsed.frequency in ("MINUTELY", "HOURLY"):
+        return rules.ending(rule, parsed.until + by)
+    if parsed.frequency == "DAILY" or abs(days) >= timedelta(weeks=1):
+        days = timedelta()
+    if not by:
+        return rules.ending(rule, parsed.until + days)
+    last_day = parsed.until.date() - timedelta(days=parsed.until.time() < start.time())
+    return rules.ending(rule, datetime.combine(last_day + days, time(23, 59, 59)))
 
 
 def _on_day(rule: str, start: datetime) -> str:

@@ -78,9 +78,11 @@ class Agenda:
             raise Refused("lead_too_long")
         message = texts.optional(message) if texts.optional(message) != item.title else None
         with self.writing(item, catch_up=True):
-            alike = (r for r in active_reminders(item) if r.minutes_before == minutes and r.message in (None, message))
+            same_time = (r for r in active_reminders(item) if r.minutes_before == minutes)
+            alike = (r for r in same_time if not message or r.message in (None, message))
             reminder = next(alike, None) or self.add_reminder(item, minutes)
-            reminder.message, reminder.insist_minutes = message, insist_minutes
+            reminder.message = message or reminder.message
+            reminder.insist_minutes = insist_minutes or reminder.insist_minutes
         if item.ends_at <= self.author.at - GRACE:
             raise Refused("past", moment=item.starts_at)
 

@@ -20,6 +20,7 @@ from scheduler.time.recurrence import (
     occurrences,
     on_its_clock,
     own_zone,
+    paused,
     wall_time,
 )
 from scheduler.time.rules import ending, joined, parts, stamp
@@ -67,7 +68,12 @@ class _Part:
 
 class _Writer:
     def __init__(self, event: Event, zone: ZoneInfo, now: datetime) -> None:
-        self.event, self.schedule, self.zone, self.now = event, event.schedule, zone, now
+        # Calendars know no pause, so its dates are written as skipped.
+        skipped = {found.key: Change(skipped=True) for found in paused(event.schedule, zone)}
+        self.schedule = event.schedule.model_copy(
+            update={"pauses": (), "exceptions": event.schedule.exceptions | skipped}
+        )
+        self.event, self.zone, self.now = event, zone, now
 
     def lines(self) -> Iterator[str]:
         if not self.schedule.repeats:
@@ -87,13 +93,11 @@ class _Writer:
                 yield from self._component(uid, found, part.clock, [original])
 
     def _parts(self) -> list[_Part]:
-        """A pause hides all that starts before its end, so the rules begin anew there."""
         schedule, zone = self.schedule, self.zone
-        resumes = schedule.paused_until or datetime.min
         found = [part for text in schedule.rules if (part := self._rule_part(text))]
         changed = {key: one for key in schedule.exceptions if (one := self._changed(key))}
         listed = schedule.extra if schedule.rules else (schedule.start, *schedule.extra)
-        dates = {key for key in listed if key >= resumes and key not in schedule.exceptions} | set(changed)
+        dates = {key for key in listed if key not in schedule.exceptions} | set(changed)
         if not found and dates:
             found = [_Part(min(dates), zone)]
         for number, part in enumerate(found[1:], start=1):
@@ -113,17 +117,15 @@ class _Writer:
 
     def _rule_part(self, text: str) -> _Part | None:
         rule, clock = on_its_clock(text, self.schedule, self.zone)
-        paused = self.schedule.paused_until
-        first = next(rule.times(wall_time(instant(paused, self.zone), clock) if paused else rule.start), None)
+        first = next(rule.times(rule.start), None)
         if first is None:
             return None
-        return _Part(first, clock, ending(text, rule.end) if rule.end and (paused or rule.until) else text)
+        return _Part(first, clock, ending(text, rule.until) if rule.until else text)
 
     def _changed(self, key: datetime) -> Occurrence | None:
         """The changed occurrence, if it takes place."""
         change = self.schedule.exceptions[key]
-        paused = (change.start or key) < (self.schedule.paused_until or datetime.min)
-        if change.skipped or paused or not is_planned(self.schedule, self.zone, key):
+        if change.skipped or not is_planned(self.schedule, self.zone, key):
             return None
         return occurrence_of(self.schedule, self.zone, key, change)
 

@@ -44,18 +44,26 @@ def occurrences(schedule: Schedule, chat_zone: ZoneInfo, after: datetime | None 
     """The occurrences that start after `after`, rising by start."""
     zone = own_zone(schedule, chat_zone)
     after = after.astimezone(UTC) if after else _BEGINNING
-    if schedule.paused_until:
-        after = max(after, instant(schedule.paused_until, zone) - _TICK)
     if not schedule.repeats and not schedule.exceptions:
         start = instant(schedule.start, zone)
-        return iter([_instance(schedule, zone, schedule.start, start, None)] if start > after else [])
-    return heapq.merge(_in_place(schedule, zone, after), _moved(schedule, zone, after), key=attrgetter("start"))
+        return iter([_occurrence(schedule, zone, schedule.start, start, None)] if start > after else [])
+    return _outside_pauses(schedule, zone, after) if schedule.pauses else _merged(schedule, zone, after)
+
+
+def paused(schedule: Schedule, chat_zone: ZoneInfo) -> Iterator[Occurrence]:
+    """The occurrences that a pause leaves out."""
+    zone = own_zone(schedule, chat_zone)
+    for pause in schedule.pauses:
+        for found in _merged(schedule, zone, instant(pause.since, zone) - _TICK):
+            if found.start >= instant(pause.until, zone):
+                break
+            yield found
 
 
 def occurrence_of(schedule: Schedule, chat_zone: ZoneInfo, key: datetime, change: Change | None) -> Occurrence:
     """What an occurrence at `key` is with this change, whether or not there is one."""
     zone = own_zone(schedule, chat_zone)
-    return _instance(schedule, zone, key, instant((change and change.start) or key, zone), change)
+    return _occurrence(schedule, zone, key, instant((change and change.start) or key, zone), change)
 
 
 def is_planned(schedule: Schedule, chat_zone: ZoneInfo, key: datetime) -> bool:
@@ -85,13 +93,27 @@ def last_end(schedule: Schedule, chat_zone: ZoneInfo) -> datetime | None:
     return max(ends)
 
 
+def _merged(schedule: Schedule, zone: ZoneInfo, after: datetime) -> Iterator[Occurrence]:
+    return heapq.merge(_in_place(schedule, zone, after), _moved(schedule, zone, after), key=attrgetter("start"))
+
+
+def _outside_pauses(schedule: Schedule, zone: ZoneInfo, after: datetime) -> Iterator[Occurrence]:
+    for since, until in sorted((instant(pause.since, zone), instant(pause.until, zone)) for pause in schedule.pauses):
+        for found in _merged(schedule, zone, after) if after < since else ():
+            if found.start >= since:
+                break
+            yield found
+        after = max(after, until - _TICK)
+    yield from _merged(schedule, zone, after)
+
+
 def _in_place(schedule: Schedule, zone: ZoneInfo, after: datetime) -> Iterator[Occurrence]:
     # A skipped wall time and the one that it moves to are one occurrence, by either name.
     aliases = {instant(key, zone): change for key, change in schedule.exceptions.items()}
     for start, key in _planned(schedule, zone, after):
         change = schedule.exceptions.get(key) or aliases.get(start)
         if not change or not (change.skipped or change.start):
-            yield _instance(schedule, zone, key, start, change)
+            yield _occurrence(schedule, zone, key, start, change)
 
 
 def _moved(schedule: Schedule, zone: ZoneInfo, after: datetime) -> Iterator[Occurrence]:
@@ -102,7 +124,7 @@ def _moved(schedule: Schedule, zone: ZoneInfo, after: datetime) -> Iterator[Occu
     )
     for start, key in moves:
         if start > after and is_planned(schedule, zone, key):
-            yield _instance(schedule, zone, key, start, schedule.exceptions[key])
+            yield _occurrence(schedule, zone, key, start, schedule.exceptions[key])
 
 
 def _planned(schedule: Schedule, zone: ZoneInfo, after: datetime) -> Iterator[_Start]:
@@ -149,7 +171,9 @@ def _rising(keys: Iterable[datetime], zone: ZoneInfo) -> Iterator[_Start]:
     yield from sorted(waiting)
 
 
-def _instance(schedule: Schedule, zone: ZoneInfo, key: datetime, start: datetime, change: Change | None) -> Occurrence:
+def _occurrence(
+    schedule: Schedule, zone: ZoneInfo, key: datetime, start: datetime, change: Change | None
+) -> Occurrence:
     return Occurrence(key, start, _end(schedule, zone, start, change), change)
 
 

@@ -15,6 +15,13 @@ class Change(BaseModel, frozen=True):
     skipped: bool = False
 
 
+class Pause(BaseModel, frozen=True):
+    """Nothing starts from `since` up to, but without, `until`."""
+
+    since: datetime
+    until: datetime
+
+
 class Schedule(BaseModel, frozen=True):
     """All times in here are naive, on the wall clock of `zone`; midnight if `all_day`."""
 
@@ -26,8 +33,11 @@ class Schedule(BaseModel, frozen=True):
     rules: tuple[str, ...] = ()  # RRULE values; their occurrences are merged
     extra: tuple[datetime, ...] = ()
     exceptions: dict[datetime, Change] = {}  # by the original start
-    paused_until: datetime | None = None
+    pauses: tuple[Pause, ...] = ()
 
     @property
     def repeats(self) -> bool:
         return bool(self.rules or self.extra)
+
+    def pause_at(self, local: datetime) -> Pause | None:
+        return next((pause for pause in self.pauses if pause.since <= local < pause.until), None)

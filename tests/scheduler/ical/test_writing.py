@@ -10,7 +10,7 @@ from scheduler.ical.events import Event
 from scheduler.ical.reading import read_calendar
 from scheduler.ical.writing import write_calendar
 from scheduler.time.recurrence import occurrences
-from scheduler.time.schedule import Change, Schedule
+from scheduler.time.schedule import Change, Pause, Schedule
 
 BERLIN = ZoneInfo("Europe/Berlin")
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
@@ -60,7 +60,9 @@ SCHEDULES = {
         exceptions={march(8, 0): Change(skipped=True), march(15, 0): Change(start=march(16, 0))},
     ),
     "changed": Schedule(**DAILY, rules=("FREQ=DAILY;UNTIL=20270402T090000",)),
-    "paused": Schedule(**DAILY, rules=("FREQ=DAILY;COUNT=12",), paused_until=march(25, 0)),
+    "paused": Schedule(
+        **DAILY, rules=("FREQ=DAILY;COUNT=12",), pauses=(Pause(since=march(22, 0), until=march(25, 0)),)
+    ),
     "listed": Schedule(**DAILY, extra=(march(21), march(22), march(23))),
     "overlapping": Schedule(**DAILY, rules=("FREQ=DAILY;INTERVAL=2", "FREQ=WEEKLY;BYDAY=MO,FR"), extra=(march(2),)),
     "doses": Schedule(start=march(20), rules=("FREQ=DAILY;BYHOUR=7;BYMINUTE=30", "FREQ=DAILY;BYHOUR=22")),

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scheduler.time.recurrence import instant, last_end, occurrences
-from scheduler.time.schedule import Change, Schedule
+from scheduler.time.schedule import Change, Pause, Schedule
 
 BERLIN = ZoneInfo("Europe/Berlin")
 
@@ -77,8 +77,10 @@ def test_a_move_ends_with_its_series():
     assert shown(daily(rules=("FREQ=DAILY;COUNT=1",), exceptions={jan(9): Change(start=jan(10))})) == [jan(1)]
 
 
-def test_nothing_starts_before_a_pause_ends():
-    assert shown(daily(paused_until=jan(20), exceptions={jan(21): Change(start=jan(3))}), most=2) == [
+def test_nothing_starts_within_a_pause():
+    pauses = (Pause(since=jan(2), until=jan(20)),)
+    assert shown(daily(pauses=pauses, exceptions={jan(21): Change(start=jan(3))}), most=3) == [
+        jan(1),
         jan(20),
         jan(22),
     ]
