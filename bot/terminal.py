@@ -49,6 +49,7 @@ def language() -> str:
 class Terminal:
     name = "terminal"
     limits = Limits(per_second=1000)
+    shows_photos = False
 
     def __init__(self) -> None:
         self._choices: list[tuple[int, str]] = []  # the latest buttons, with their message

@@ -69,6 +69,7 @@ class DownloadFailed(Exception):
 class Platform(Protocol):
     name: str
     limits: Limits
+    shows_photos: bool  # if not, drawing one is wasted
 
     async def send(self, to: Destination, message: Message) -> int:
         """Returns the message's id, or raises one of `scheduler.delivery`'s exceptions."""

@@ -16,8 +16,9 @@ def reply(
     buttons: Rows = (),
     about: Item | None = None,
     file: tuple[str, bytes] | None = None,
+    photo: bytes | None = None,
 ) -> None:
-    _queue(context, Message(text, buttons, file=file), item_id=about.id if about else None)
+    _queue(context, Message(text, buttons, file=file, photo=photo), item_id=about.id if about else None)
 
 
 def show(

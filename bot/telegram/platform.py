@@ -40,6 +40,7 @@ def seconds_to_wait(flood: error.RetryAfter) -> float:
 
 class Telegram:
     name = "telegram"
+    shows_photos = True
 
     def __init__(self, settings: Settings) -> None:
         root = settings.telegram_api_url.rstrip("/")
@@ -87,6 +88,8 @@ class Telegram:
         def says(*phrases: str) -> bool:
             return any(phrase in reason.lower() for phrase in phrases)
 
+        if message.photo and not says(*TOPIC_GONE):  # a group can forbid photos alone
+            return await self.send(to, replace(message, photo=None))
         if says(*CHAT_GONE):
             raise ChatGone
         if to.message_id and (says("not modified") or message.only_buttons):
@@ -122,6 +125,8 @@ class Telegram:
             await self.bot.edit_message_text(text, message_id=to.message_id, link_preview_options=NO_PREVIEW, **common)
         elif not message.only_buttons:
             common |= {"message_thread_id": to.thread, "disable_notification": message.silent or None}
+            if message.photo:
+                return (await self.bot.send_photo(photo=message.photo, caption=text, **common)).message_id
             if message.file:
                 name, data = message.file
                 return (await self.bot.send_document(document=data, filename=name, caption=text, **common)).message_id

@@ -22,12 +22,14 @@ class StoredMessage(BaseModel):
     buttons: list[list[Button]]
     file_name: str | None = None
     file: str = ""  # in Base64
+    photo: str = ""  # likewise
 
 
 def queue_message(tx: Tx, chat: Chat, message: Message, now: datetime, **fields: Any) -> None:
     stored = StoredMessage(text=message.text, buttons=[list(row) for row in message.buttons if row])
     if message.file:
         stored.file_name, stored.file = message.file[0], b64encode(message.file[1]).decode()
+    stored.photo = b64encode(message.photo or b"").decode()
     outbox.queue(tx, chat, OutboxKind.MESSAGE, now, content=stored.model_dump(exclude_defaults=True), **fields)
 
 
@@ -47,4 +49,4 @@ def render(weather: Weather, tx: Tx, chat: Chat, row: Outgoing, firings: list[Fi
             return Message(say("⚠️ One of my messages could not be sent. /list shows what is stored."))
     stored = StoredMessage.model_validate(row.content)
     file = (stored.file_name, b64decode(stored.file)) if stored.file_name else None
-    return Message(Markup(stored.text), stored.buttons, file=file)
+    return Message(Markup(stored.text), stored.buttons, file=file, photo=b64decode(stored.photo) or None)

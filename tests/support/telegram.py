@@ -39,6 +39,7 @@ class Sent:
     thread: int | None = None
     silent: bool = False
     file: bytes | None = None
+    photo: bytes | None = None
 
     def __contains__(self, words):
         return words in self.text
@@ -173,7 +174,7 @@ class Telegram(Loopback):
                 return BOT
             case "getFile":
                 return {"file_id": given["file_id"], "file_unique_id": "u", "file_path": given["file_id"]}
-            case "sendMessage" | "sendDocument":
+            case "sendMessage" | "sendDocument" | "sendPhoto":
                 return self._send(given)
             case "editMessageText" | "editMessageReplyMarkup":
                 return self._edit(given)
@@ -189,6 +190,7 @@ class Telegram(Loopback):
         self._count(chat)
         sent.thread = int(given["message_thread_id"]) if "message_thread_id" in given else None
         sent.silent, sent.file = given.get("disable_notification") == "true", given.get("document")
+        sent.photo = given.get("photo")
         self.messages.append(sent)
         self._by_id[chat, sent.id] = sent
         return self._shown(sent, is_edit=False)
@@ -196,6 +198,8 @@ class Telegram(Loopback):
     def _edit(self, given):
         if not (sent := self._by_id.get((int(given["chat_id"]), int(given["message_id"])))):
             raise ApiError(400, "Bad Request: message to edit not found")
+        if "text" in given and (sent.photo or sent.file):
+            raise ApiError(400, "Bad Request: there is no text in the message to edit")
         html = given.get("text", sent.html)
         text, buttons = _visible(html, given) if "text" in given else sent.text, _buttons(given)
         if (html, buttons) == (sent.html, sent.buttons):
