@@ -41,7 +41,8 @@ class OutboxKind(StrEnum):
 
 class OutboxState(StrEnum):
     WAITING = auto()
-    PAUSED = auto()
+    PAUSED = auto()  # with its chat
+    POSTPONED = auto()  # refused for now; later messages pass it
     SENT = auto()
     DROPPED = auto()
     FAILED = auto()

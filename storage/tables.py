@@ -94,6 +94,7 @@ class Chat(Base):
     is_group: Mapped[bool] = mapped_column(default=False)
     admitted_by: Mapped[int | None] = mapped_column(default=None)  # None: a stranger's chat
     paused: Mapped[bool] = mapped_column(default=False)
+    unreachable_since: Mapped[datetime | None] = mapped_column(default=None)  # the bot is blocked, removed or muted
     heard_language: Mapped[str] = mapped_column(default="en")
     language: Mapped[str | None] = mapped_column(default=None)  # chosen; wins over the heard one
     zone: Mapped[str | None] = mapped_column(default=None)
