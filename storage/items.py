@@ -4,11 +4,11 @@ from collections.abc import Collection
 from datetime import datetime
 
 from sqlalchemy import bindparam, delete, func, select
-from sqlalchemy.orm import selectinload
+from sqlalchemy.orm import contains_eager, selectinload
 
 from storage.database import Tx
 from storage.enums import ItemKind
-from storage.tables import Chat, Item
+from storage.tables import Chat, Item, Reminder
 
 BRIEFING_UID = ""  # no calendar event can have it
 
@@ -59,6 +59,16 @@ def unfinished(tx: Tx, chat: Chat, since: datetime) -> list[Item]:
 
 def count_unfinished(tx: Tx, chat: Chat, since: datetime) -> int:
     return tx.scalar(_COUNT_UNFINISHED, {"chat": chat.id, "since": since}) or 0
+
+
+def coming_ids(tx: Tx, chat: Chat, since: datetime) -> list[int]:
+    return list(tx.scalars(_COMING.with_only_columns(Item.id), {"chat": chat.id, "since": since}))
+
+
+def reminders_due(tx: Tx, chat: Chat, until: datetime) -> list[Reminder]:
+    """The reminders that are due by then, with their items, the earliest first."""
+    soon = select(Reminder).join(Item).where(Item.chat_id == chat.id, Reminder.next_due <= until)
+    return list(tx.scalars(soon.options(contains_eager(Reminder.item)).order_by(Reminder.next_due)))
 
 
 def labels(tx: Tx, chat: Chat, since: datetime) -> dict[int, str]:

@@ -1,12 +1,14 @@
 """/cancel and its buttons."""
 
 import re
+from functools import partial
 from typing import ClassVar
 
 from bot.chat import questions
 from bot.chat.context import ChatContext
 from bot.chat.registry import command, pressed
 from bot.chat.replies import reply, show
+from bot.chat.turn import Job, Turn
 from bot.features import corrections, lists
 from bot.tools.harm import CANCEL_WITHOUT_ASKING
 from bot.views import items as item_views
@@ -14,16 +16,19 @@ from bot.views.messages import button, lines, short
 from bot.views.translator import later
 from scheduler.agenda import overview
 from scheduler.agenda.limits import Refused
-from storage import items
+from storage import drafts, firings, items
 from storage.drafts import DraftData
 from storage.tables import Item
 
 SHORTEST_BEGINNING = 4
+LISTED = 20  # more than these are not named one by one
+BATCH, PROGRESS_EVERY = 50, 40  # many are cancelled in steps, so that no reminder waits
 
 
 class Cancellation(DraftData):
     kind_name: ClassVar = "cancel"
     items: list[int]
+    done: int = 0
 
 
 @command("cancel", later("Cancel something"))
@@ -40,8 +45,7 @@ def cancel(context: ChatContext, words: str) -> None:
         if any(named) or numbers[1:]:  # else it may be a title's, as in "Flight 370"
             raise Refused("gone")
     if words.strip().lower() in ("all", say.label("all"), say.label("everything")):
-        found = [entry.item for entry in overview.upcoming(context.tx, context.chat, context.now, 200)]
-        return cancel_several(context, found) if found else reply(context, say("Nothing is coming up."))
+        return _cancel_everything(context)
     found = overview.search(context.tx, context.chat, words, context.now, lists.PAGE)
     if not found and (rest := words.split()[1:]):  # "the flight"
         found = overview.search(context.tx, context.chat, " ".join(rest), context.now, lists.PAGE)
@@ -65,9 +69,8 @@ def _names(words: str, title: str) -> bool:
 @pressed("cancels")
 def offer_to_cancel(context: ChatContext, view: str, number: int) -> None:
     number = min(max(number, 0), lists.MOST_PAGES)
-    entries = overview.upcoming(context.tx, context.chat, context.now, (number + 1) * lists.PAGE + 1)[
-        number * lists.PAGE :
-    ]
+    skipped = number * lists.PAGE
+    entries = overview.upcoming(context.tx, context.chat, context.now, skipped + lists.PAGE + 1)[skipped:]
     if not entries:
         return show(context, context.say("Nothing is coming up."))
     buttons = [[item_views.naming(context.say, entry.item, "cancel")] for entry in entries[: lists.PAGE]]
@@ -81,26 +84,64 @@ def cancel_item(context: ChatContext, item_id: int) -> None:
 
 
 def cancel_several(context: ChatContext, chosen: list[Item], always_ask: bool = False) -> None:
-    say = context.say
-    if len(chosen) <= CANCEL_WITHOUT_ASKING and not always_ask:
-        for item in chosen:
-            context.agenda.cancel(item)
-        return
-    draft = questions.keep(context, Cancellation(items=[item.id for item in chosen]))
-    listed = [
-        item_views.line(say, overview.nearest(item, say.zone, context.now), with_day=True) for item in chosen[:20]
-    ]
-    asking = say.plural("Really cancel this?", "Really cancel these {count}?", len(chosen))
+    if len(chosen) > CANCEL_WITHOUT_ASKING or always_ask:
+        return _ask(context, chosen, [item.id for item in chosen])
+    for item in chosen:
+        context.agenda.cancel(item)
+    return None
+
+
+def _cancel_everything(context: ChatContext) -> None:
+    first = [entry.item for entry in overview.upcoming(context.tx, context.chat, context.now, LISTED + 1)]
+    if len(first) <= LISTED:
+        return cancel_several(context, first) if first else reply(context, context.say("Nothing is coming up."))
+    snoozed = [firing.reminder.item for firing in firings.snoozed(context.tx, context.chat)]
+    ids = {*items.coming_ids(context.tx, context.chat, context.now), *(i.id for i in snoozed if not i.cancelled)}
+    return _ask(context, first, sorted(ids))
+
+
+def _ask(context: ChatContext, first: list[Item], ids: list[int]) -> None:
+    say, draft = context.say, questions.keep(context, Cancellation(items=ids))
+    listed = [item_views.line(say, overview.nearest(item, say.zone, say.now), with_day=True) for item in first[:LISTED]]
+    asking = say.plural("Really cancel this?", "Really cancel these {count}?", len(ids))
     buttons = [
         button(say.label("🗑 Yes, cancel"), "cancel-all", draft.id),
         button(say.label("No, keep"), "dismiss", draft.id),
     ]
-    reply(context, lines(asking, *listed, "…" if chosen[20:] else None), [buttons])
+    reply(context, lines(asking, *listed, "…" if ids[LISTED:] else None), [buttons])
 
 
 @pressed("cancel-all")
-def cancel_confirmed(context: ChatContext, draft_id: int) -> None:
+def cancel_confirmed(context: ChatContext, draft_id: int) -> Job | None:
+    async def in_steps(turn: Turn) -> None:
+        while await turn.step(partial(_cancel_batch, draft_id)):
+            pass
+        await turn.conclude(partial(_report, draft_id))
+
+    if len(questions.kept(context, draft_id, Cancellation).items) > LISTED:
+        return in_steps
     if not (chosen := items.with_ids(context.tx, context.chat, questions.take(context, draft_id, Cancellation).items)):
         raise Refused("gone")
     for item in chosen:
         context.agenda.cancel(item)
+    return None
+
+
+def _cancel_batch(draft_id: int, context: ChatContext) -> bool:
+    """Cancel the next few; returns whether any are left."""
+    work = questions.kept(context, draft_id, Cancellation)
+    for item in items.with_ids(context.tx, context.chat, work.items[work.done : work.done + BATCH]):
+        context.agenda.cancel(item)
+    context.agenda.written.clear()  # the report stands in for a card
+    work.done += BATCH
+    drafts.update(context.tx, work)
+    if work.done < len(work.items) and work.done // BATCH % PROGRESS_EVERY == 1:
+        show(context, context.say("⏳ Cancelling: {done} of {total}…", done=work.done, total=len(work.items)))
+    return work.done < len(work.items)
+
+
+def _report(draft_id: int, context: ChatContext) -> None:
+    say, count = context.say, len(questions.take(context, draft_id, Cancellation).items)
+    show(
+        context, say("🗑 Cancelled all {count}.", count=count), [[button(say.label("↩️ Undo"), "undo", context.entry.id)]]
+    )

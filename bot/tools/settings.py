@@ -1,7 +1,8 @@
 """Changing a setting. Buttons, typed answers and the tool all give its value as text."""
 
 import re
-from datetime import time
+from datetime import time, timedelta
+from zoneinfo import ZoneInfo
 
 from bot.tools.context import NeedsZone, ToolContext
 from bot.tools.registry import Arguments, Effect, Result, tool
@@ -12,6 +13,7 @@ from bot.views.translator import LANGUAGES
 from scheduler import phrases
 from scheduler.agenda import preferences, texts
 from scheduler.agenda.limits import MAX_LEAD_MINUTES, Refused
+from scheduler.agenda.next_due import schedule_of
 from scheduler.agenda.preferences import Preferences
 from scheduler.agenda.readings import MINUTE
 from storage import inbox, items
@@ -20,6 +22,7 @@ from storage.enums import ItemKind, Setting
 OFF = "off"
 LANGUAGE_NAMES = {"german": "de", "deutsch": "de", "english": "en", "englisch": "en", "en": "en"}
 MOST_TITLES = 10
+WAKING_HOURS, TRIP = range(6, 23), timedelta(days=60)
 
 
 class SettingChange(Arguments):
@@ -49,6 +52,7 @@ def apply(context: ToolContext, setting: Setting, value: str) -> None:
         inbox.release_parked(context.tx, context.chat)
         if old_zone and items.count_unfinished(context.tx, context.chat, context.now):
             _tell_what_moves(context)
+            _tell_what_comes_at_night(context, ZoneInfo(old_zone))
 
 
 def _read(context: ToolContext, setting: Setting, value: str) -> Preferences:
@@ -106,8 +110,29 @@ def _time(context: ToolContext, value: str) -> time:
 def _tell_what_moves(context: ToolContext) -> None:
     say, following = context.say, preferences.following_the_zone(context.agenda)
     if titles := [short(item.title, 40) for item in following if item.kind == ItemKind.REMINDER]:
-        listed = ", ".join(titles[:MOST_TITLES] + ["…"] * (len(titles) > MOST_TITLES))
-        context.extras.notes.append(say("These keep their time of day and move with you: {titles}.", titles=listed))
+        context.extras.notes.append(
+            say("These keep their time of day and move with you: {titles}.", titles=_listed(titles))
+        )
     context.extras.notes.append(
         say("Appointments and single reminders stay at their moment, and are shown in the new time.")
     )
+
+
+def _tell_what_comes_at_night(context: ToolContext, old: ZoneInfo) -> None:
+    """Point out the reminders that keep their moment, where that was by day and now is not."""
+    say = context.say
+    at_night = [
+        f"{short(reminder.item.title, 40)} ({say.moment(due)})"
+        for reminder in items.reminders_due(context.tx, context.chat, context.now + TRIP)
+        if (due := reminder.next_due)
+        and due.astimezone(old).hour in WAKING_HOURS
+        and due.astimezone(say.zone).hour not in WAKING_HOURS
+        and schedule_of(reminder.item).zone
+    ]
+    if at_night:
+        note = say("🌙 These now come at night: {listed}. /list lets you move them.", listed=_listed(at_night))
+        context.extras.notes.append(note)
+
+
+def _listed(titles: list[str]) -> str:
+    return ", ".join(titles[:MOST_TITLES] + ["…"] * (len(titles) > MOST_TITLES))
