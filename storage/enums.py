@@ -29,6 +29,7 @@ class Lane(StrEnum):
     IN_ORDER = auto()
     AT_MODEL = auto()  # it waits for a model
     EXPRESS = auto()  # a button or a command, which passes a turn at the model and those behind that
+    CALL = auto()  # another program's, which is over as soon as it is stored
 
 
 class OutboxKind(StrEnum):
@@ -37,6 +38,7 @@ class OutboxKind(StrEnum):
     REMINDER = auto()
     UNBUTTON = auto()  # takes the buttons off a message
     TROUBLE = auto()  # tells of something that was set aside
+    TOKEN = auto()  # shows a token, which is made only then
 
 
 class OutboxState(StrEnum):
