@@ -53,6 +53,15 @@ class FoundEvents(BaseModel):
     events: list[FoundEvent]
 
 
+def question(material: Said) -> Prompt:
+    return Prompt(INSTRUCTIONS, [material], schema=strict_schema(FoundEvents))
+
+
+def events_in(step: Step) -> list[FoundEvent]:
+    """Raises ValidationError on an answer of another form. Words or a code fence around it do no harm."""
+    return FoundEvents.model_validate_json(step.text[step.text.find("{") : step.text.rfind("}") + 1]).events
+
+
 def begin(context: ChatContext) -> Job | None:
     if not context.chat.zone:
         raise NeedsZone
@@ -78,7 +87,7 @@ async def _extract(turn: Turn) -> None:
                 f"data:{p.mime_type or 'image/jpeg'};base64,{b64encode(await services.platform.download(p)).decode()}"
                 for p in photos
             ]
-            prompt = Prompt(INSTRUCTIONS, [Said(text=text, images=images)], schema=strict_schema(FoundEvents))
+            prompt = question(Said(text=text, images=images))
             handler = partial(_propose, await services.models.ask(prompt, services.settings.model_deadline_seconds))
         except ModelFailure as failure:
             handler = partial(_fail, failure)
@@ -123,7 +132,7 @@ def _propose(step: Step, context: ChatContext) -> None:
     if step.failure:
         return _fail(ModelFailure(step.failure), context)
     try:
-        events = FoundEvents.model_validate_json(step.text[step.text.find("{") : step.text.rfind("}") + 1]).events
+        events = events_in(step)
     except ValidationError:
         return _without_model(context, say("The model's answer did not have the form that I asked for."))
     for event in events[:MAX_EVENTS]:

@@ -6,8 +6,9 @@ from contextlib import closing
 
 import httpx
 import typer
+from pydantic import ValidationError
 
-from bot.assistant import prompt
+from bot.assistant import extraction, prompt
 from bot.chat import access
 from bot.config import logs
 from bot.config.settings import Settings, SettingsError, load
@@ -15,13 +16,14 @@ from bot.llm.apis import Prompt
 from bot.llm.failures import FailureKind, ModelFailure
 from bot.llm.models import Model, Models
 from bot.llm.speech import transcriber_for
-from bot.llm.transcript import Said
+from bot.llm.transcript import Said, Step
 from bot.telegram.platform import bot_name
 from bot.weather import Weather, WeatherDown
 from scheduler.time.clock import Clock
 from storage.database import Database, StorageError, UnusableDatabase
 from storage.schema import migrate
 
+FORWARD = "Written on Monday 2027-03-01.\n<text>\nYour dentist expects you on 5 March at 10:00.\n</text>"
 REMEDIES = {
     FailureKind.WRONG_KEY: "{0}_API_KEY was refused. Copy it again from the provider.",
     FailureKind.NO_CREDIT: "{0}_API_KEY has no credit left. Top it up at the provider.",
@@ -32,7 +34,7 @@ REMEDIES = {
 
 
 def doctor() -> None:
-    """Check the settings, the database, Telegram, the model and the weather."""
+    """Check the settings, the database, Telegram, the model, a forward and the weather."""
     logs.configure(given := load(), quiet=True)
     raise typer.Exit(0 if asyncio.run(examine(given)) else 1)
 
@@ -42,6 +44,7 @@ async def examine(settings: Settings) -> bool:
         "Database": check_database,
         "Telegram": check_telegram,
         "Model": check_models,
+        "Forwards": check_forwards,
         "Weather": check_weather,
     }
     typer.echo("ok    Settings: all valid")
@@ -79,22 +82,44 @@ async def check_models(settings: Settings) -> str:
         await transcriber.close()
     if not settings.has_model:
         return "none is set; commands and plain requests work without one"
+    return f"{await _each_model(settings, _check_tool_calling)} can call tools"
+
+
+async def check_forwards(settings: Settings) -> str:
+    if not settings.has_model:
+        return "without a model, those with a single date are read"
+    return f"{await _each_model(settings, _check_forward)} can read them"
+
+
+async def _each_model(settings: Settings, check: Callable[[Model, str, float], Awaitable[None]]) -> str:
+    """Returns their names."""
     models = Models(settings, Clock())
     try:
         for prefix, model in zip(("OPENAI", "FALLBACK"), models.all, strict=False):
-            await _check_tool_calling(model, prefix, settings.model_deadline_seconds)
+            await check(model, prefix, settings.model_deadline_seconds)
     finally:
         await models.close()
-    return " and ".join(model.name for model in models.all) + " can call tools"
+    return " and ".join(model.name for model in models.all)
+
+
+async def _ask(model: Model, question: Prompt, prefix: str, seconds: float) -> Step:
+    try:
+        return await model.ask(question, seconds)
+    except ModelFailure as failure:
+        remedy = REMEDIES.get(failure.kind, "{0}_BASE_URL does not answer as a model does. Check it; most end in /v1.")
+        raise SettingsError(remedy.format(prefix)) from None
+
+
+async def _check_forward(model: Model, prefix: str, seconds: float) -> None:
+    try:
+        extraction.events_in(await _ask(model, extraction.question(Said(text=FORWARD)), prefix, seconds))
+    except ValidationError:
+        raise SettingsError(f"{prefix}_MODEL did not answer in the form asked for. Choose another model.") from None
 
 
 async def _check_tool_calling(model: Model, prefix: str, seconds: float) -> None:
     question = Prompt(prompt.INSTRUCTIONS, [Said(text="What is the weather in Berlin?")], prompt.declarations())
-    try:
-        step = await model.ask(question, seconds)
-    except ModelFailure as failure:
-        remedy = REMEDIES.get(failure.kind, "{0}_BASE_URL does not answer as a model does. Check it; most end in /v1.")
-        raise SettingsError(remedy.format(prefix)) from None
+    step = await _ask(model, question, prefix, seconds)
     if not any(call.name == "get_weather" for call in step.calls):
         raise SettingsError(
             f"{prefix}_MODEL called no tool. Choose a model that can. With Ollama, set OLLAMA_CONTEXT_LENGTH=8192; "

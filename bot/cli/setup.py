@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from tzlocal import get_localzone_name
 
 from bot.cli import doctor
-from bot.config.settings import ENV_FILE, Settings, SettingsError, explain
+from bot.config.settings import ENV_FILE, OPENAI_URL, Settings, SettingsError, explain
 from bot.tools.zones import zone_called
 
 # Address, a model to suggest, and whether it needs a key.
@@ -30,7 +30,7 @@ def setup() -> None:
     """Ask for the token, model and zone, check them, and write .env."""
     old = {name: value or "" for name, value in dotenv_values(ENV_FILE, encoding="utf-8-sig").items()}
     answers = _until_sound(lambda: _ask_token(old), doctor.check_telegram)
-    answers |= _until_sound(lambda: _ask_model(old), doctor.check_models)
+    answers |= _until_sound(lambda: _with_keys_in_place(old, _ask_model(old)), doctor.check_models)
     answers |= _ask_zone(old)
     ENV_FILE.touch(mode=0o600)
     ENV_FILE.write_text(ENV_FILE.read_text("utf-8-sig"), "utf-8")  # a BOM would hide the first name
@@ -84,6 +84,18 @@ def _ask_model(old: Answers) -> Answers:
         "OPENAI_BASE_URL": address or "",
         "OPENAI_API_KEY": key,
         "OPENAI_MODEL": typer.prompt("Model", model).strip(),
+    }
+
+
+def _with_keys_in_place(old: Answers, new: Answers) -> Answers:
+    """A key without an address follows the first model. When that moves, the key gets the address it had."""
+    before = old.get("OPENAI_BASE_URL", "")
+    if new["OPENAI_BASE_URL"] == before:
+        return new
+    return new | {
+        f"{service}_BASE_URL": before or OPENAI_URL
+        for service in ("FALLBACK", "TRANSCRIPTION")
+        if old.get(f"{service}_API_KEY") and not old.get(f"{service}_BASE_URL")
     }
 
 

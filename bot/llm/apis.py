@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 from uuid import uuid4
 
@@ -21,6 +21,19 @@ class Prompt:
     tools: Sequence[Json] = ()  # name, description, parameters
     allowed: Sequence[str] | None = None  # None: all of them
     schema: Json | None = None  # the reply is JSON of this shape
+    wants_json: bool = False  # the reply is JSON of any shape
+
+    def plainer(self) -> Iterator["Prompt"]:
+        """The same question in forms that ask less and less of a provider, for one that has rejected it."""
+        if self.schema:
+            instructions = f"{self.instructions}\nAnswer with one JSON object of this schema: {_json(self.schema)}"
+            yield replace(self, instructions=instructions, schema=None, wants_json=True)
+            yield replace(self, instructions=instructions, schema=None)
+        # Signed or encrypted reasoning can become unreadable to its own provider. Without a source, it stays here.
+        turn = max((n for n, entry in enumerate(self.entries) if isinstance(entry, Said)), default=0)
+        earlier = [e.model_copy(update={"source": ""}) if isinstance(e, Step) else e for e in self.entries[:turn]]
+        if earlier != list(self.entries[:turn]):
+            yield replace(self, entries=[*earlier, *self.entries[turn:]])
 
 
 class Api(Protocol):
@@ -50,6 +63,8 @@ class Responses:
             body["tool_choice"] = {"type": "allowed_tools", "mode": "auto", "tools": subset} if subset else "none"
         if schema := strict_schema(FinalAnswer) if prompt.tools else prompt.schema:
             body["text"] = {"format": {"type": "json_schema", "name": "answer", "strict": True, "schema": schema}}
+        elif prompt.wants_json:
+            body["text"] = {"format": {"type": "json_object"}}
         return body
 
     def step(self, reply: Json) -> Step:
@@ -116,6 +131,8 @@ class ChatCompletions:
                 "type": "json_schema",
                 "json_schema": {"name": "answer", "strict": True, "schema": prompt.schema},
             }
+        elif prompt.wants_json:
+            body["response_format"] = {"type": "json_object"}
         return body
 
     def step(self, reply: Json) -> Step:

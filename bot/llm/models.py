@@ -6,13 +6,15 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from hashlib import sha256
 from uuid import uuid4
 
 import openai
 from pydantic import ValidationError
 
-from bot.config.settings import OPENAI_URL, Settings
+from bot.config.settings import Settings
 from bot.llm.apis import Api, ChatCompletions, Prompt, Responses
+from bot.llm.endpoints import Endpoint, endpoint
 from bot.llm.failures import FailureKind, ModelFailure
 from bot.llm.transcript import Call, FinalAnswer, Step
 from scheduler.time.clock import Clock
@@ -24,30 +26,43 @@ RESTING_SECONDS = 60  # a model that failed is passed over for this long, if the
 BILLING = re.compile("insufficient_quota|credit_balance|spend_limit|usage_limit")
 
 
-def client_for(base_url: str | None, key: str | None) -> openai.AsyncOpenAI:
+def client_for(at: Endpoint) -> openai.AsyncOpenAI:
     """The SDK's own retries would repeat billing failures and outlast the deadline."""
-    return openai.AsyncOpenAI(base_url=base_url or OPENAI_URL, api_key=key or "none", max_retries=0, timeout=None)
+    return openai.AsyncOpenAI(base_url=at.url, api_key=at.key or "none", max_retries=0, timeout=None)
 
 
 class Model:
-    def __init__(
-        self, name: str, base_url: str | None, key: str | None, api: str | None, temperature: float | None
-    ) -> None:
-        self._client = client_for(base_url, key)
+    def __init__(self, name: str, at: Endpoint, api: str | None, temperature: float | None) -> None:
+        self._client = client_for(at)
         is_openai = self._client.base_url.host == "api.openai.com"
         uses_responses = api == "responses" if api else is_openai
         self.api: Api = Responses() if uses_responses else ChatCompletions(is_openai)
         self._fixed = {"model": name} | ({} if temperature is None else {"temperature": temperature})
         self.name, self._source = name, f"{self._client.base_url.host}{self.api.path} {name}"
+        if uses_responses:  # its reasoning is encrypted for the organisation that the key belongs to
+            self._source += " " + sha256(self._client.api_key.encode()).hexdigest()[:8]
 
     async def ask(self, prompt: Prompt, seconds: float) -> Step:
+        """A request that is rejected is sent again in each plainer form, all within `seconds`."""
         if seconds <= 0:
             raise ModelFailure(FailureKind.DEADLINE)
+        *richer, plainest = prompt, *prompt.plainer()
+        with as_failures():
+            async with asyncio.timeout(seconds):
+                for form in richer:
+                    try:
+                        return await self._ask_once(form)
+                    except ModelFailure as failure:
+                        if failure.kind != FailureKind.REJECTED:
+                            raise
+                        log.debug("Model %s rejected a request: %s", self.name, failure.detail)
+                return await self._ask_once(plainest)
+
+    async def _ask_once(self, prompt: Prompt) -> Step:
         body = self._fixed | self.api.request(prompt, self._source)
         with as_failures():
             # Untyped: the SDK validates no reply, and providers add fields that must go back as they came.
-            async with asyncio.timeout(seconds):
-                reply = await self._client.post(self.api.path, body=body, cast_to=object)
+            reply = await self._client.post(self.api.path, body=body, cast_to=object)
         try:
             if not isinstance(reply, dict) or reply.get("error"):
                 raise _failure(None, reply)
@@ -70,12 +85,11 @@ class Model:
 class Models:
     def __init__(self, settings: Settings, clock: Clock) -> None:
         s = settings
-        self.all = [Model(s.openai_model, s.openai_base_url, s.openai_api_key, s.openai_api, s.model_temperature)]
-        if s.fallback_model and s.fallback_base_url:
-            self.all.append(Model(s.fallback_model, s.fallback_base_url, s.fallback_api_key, s.fallback_api, None))
-        elif s.fallback_model:  # at the same provider; its key goes to no other
-            key, api = s.fallback_api_key or s.openai_api_key, s.fallback_api or s.openai_api
-            self.all.append(Model(s.fallback_model, s.openai_base_url, key, api, None))
+        first, spare = endpoint(s), endpoint(s, s.fallback_base_url, s.fallback_api_key)
+        self.all = [Model(s.openai_model, first, s.openai_api, s.model_temperature)]
+        if s.fallback_model:
+            api = s.fallback_api or (s.openai_api if spare.url == first.url else None)
+            self.all.append(Model(s.fallback_model, spare, api, None))
         self._clock = clock
         self._first_rests_until = 0.0
 

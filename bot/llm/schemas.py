@@ -1,11 +1,26 @@
 """A pydantic model as the strict JSON schema that every documented provider takes."""
 
 from functools import cache
-from typing import Any
 
 from pydantic import BaseModel
 
 from storage.tables import Json
+
+# Some provider refuses each of the other constraints. Pydantic still checks them when a call comes in.
+KEYWORDS = frozenset(
+    [
+        "type",
+        "description",
+        "properties",
+        "required",
+        "additionalProperties",
+        "items",
+        "anyOf",
+        "enum",
+        "minimum",
+        "maximum",
+    ]
+)
 
 
 @cache
@@ -16,14 +31,18 @@ def strict_schema(shape: type[BaseModel]) -> Json:
     schema.pop("description", None)
     definitions = schema.pop("$defs", {})
 
-    def plain(node: Any) -> Any:
-        """Without references, and without titles, which would be paid for in every call."""
-        if isinstance(node, list):
-            return [plain(part) for part in node]
-        if not isinstance(node, dict):
-            return node
+    def plain(node: Json) -> Json:
         if "$ref" in node:
             return plain(definitions[node["$ref"].rpartition("/")[2]])
-        return {key: plain(value) for key, value in node.items() if not (key == "title" and isinstance(value, str))}
+        kept = {keyword: value for keyword, value in node.items() if keyword in KEYWORDS}
+        if "const" in node:
+            kept["enum"] = [node["const"]]
+        if "properties" in node:
+            kept["properties"] = {name: plain(part) for name, part in node["properties"].items()}
+        if "items" in node:
+            kept["items"] = plain(node["items"])
+        if "anyOf" in node:
+            kept["anyOf"] = [plain(part) for part in node["anyOf"]]
+        return kept
 
-    return dict(plain(schema))
+    return plain(schema)

@@ -8,6 +8,7 @@ from functools import cache, partial
 from typing import Protocol
 
 from bot.config.settings import Settings, SettingsError
+from bot.llm.endpoints import endpoint
 from bot.llm.failures import FailureKind, ModelFailure
 
 log = logging.getLogger(__name__)
@@ -35,11 +36,7 @@ class Hosted:
     def __init__(self, settings: Settings) -> None:
         from bot.llm.models import client_for
 
-        own_key = settings.transcription_api_key
-        if settings.transcription_base_url or own_key:
-            self._client = client_for(settings.transcription_base_url, own_key)
-        else:
-            self._client = client_for(settings.openai_base_url, settings.openai_api_key)
+        self._client = client_for(endpoint(settings, settings.transcription_base_url, settings.transcription_api_key))
         self._model, self._seconds = settings.transcription_model, settings.model_deadline_seconds
 
     async def transcribe(self, audio: bytes, mime_type: str | None) -> str:

@@ -162,7 +162,7 @@ async def test_json_in_a_code_fence_is_read(model, me):
 
 
 async def test_a_model_without_vision_is_named_as_the_reason(world, model, me):
-    model.will(failing(400, {"error": {"message": "image_url is not supported"}}))
+    model.otherwise = failing(400, {"error": {"message": "image_url is not supported"}})
     assert "can't read photos" in await me.says(photo=photo(world))
 
 

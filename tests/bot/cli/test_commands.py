@@ -121,17 +121,18 @@ async def test_owner_prints_a_link_that_makes_the_owner(world, tmp_path):
 
 
 async def test_doctor_reports_each_part_and_how_to_mend_it(world, tmp_path):
-    world.model.will(CALLS_A_TOOL)
+    world.model.will(CALLS_A_TOOL, failing(400, {"error": {"message": "No json_schema"}}), '{"events": []}')
     status, report = await terminbot("doctor", settings=world.settings, folder=tmp_path)
-    assert (status, report.count("ok  ")) == (0, 5)
+    assert (status, report.count("ok  ")) == (0, 6)
     assert f"the owner is {OWNER}" in report
 
-    world.model.will(failing(401, {"error": {"message": "No"}}))
+    world.model.will(failing(401, {"error": {"message": "No"}}), "A dentist, I think.")
     world.configure(TELEGRAM_BOT_TOKEN="1:wrong", GEOCODING_API_URL=world.telegram.url)
     status, report = await terminbot("doctor", settings=world.settings, folder=tmp_path)
     assert status == 1
     for remedy in "TELEGRAM_BOT_TOKEN was refused", "OPENAI_API_KEY was refused", "GEOCODING_API_URL does not answer":
         assert remedy in report
+    assert "FAULT Forwards: OPENAI_MODEL did not answer in the form" in report
 
 
 async def test_setup_checks_the_answers_and_keeps_the_rest_of_the_file(world, tmp_path):
@@ -157,6 +158,15 @@ async def test_setup_checks_the_answers_and_keeps_the_rest_of_the_file(world, tm
     world.model.will(CALLS_A_TOOL)
     await terminbot("setup", settings={"TELEGRAM_API_URL": world.telegram.url}, folder=tmp_path, typed="\n" * 6)
     assert dotenv_values(env) == before
+
+
+async def test_setup_leaves_other_keys_with_their_provider_when_the_model_moves(world, tmp_path):
+    former = f"{world.weather.url}/v1"
+    (env := tmp_path / ".env").write_text(f"OPENAI_BASE_URL={former}\nTRANSCRIPTION_API_KEY=for-the-former\n")
+    world.model.will(CALLS_A_TOOL)
+    typed = ["", "6", f"{world.model.url}/v1", KEY, "small", "Wien", ""]
+    await terminbot("setup", settings={}, folder=tmp_path, typed="\n".join(typed))
+    assert dotenv_values(env)["TRANSCRIPTION_BASE_URL"] == former
 
 
 async def test_a_database_that_no_bot_has_used_is_not_backed_up(tmp_path):

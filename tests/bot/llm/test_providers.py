@@ -5,7 +5,9 @@ import json
 import pytest
 from aiohttp import web
 
+from bot.config.settings import OPENAI_URL
 from bot.llm.apis import ChatCompletions, Prompt
+from bot.llm.endpoints import Endpoint
 from bot.llm.models import Model as Client
 from tests.support.model import KEY, Model, calls, chat_reply, failing, tool
 
@@ -21,10 +23,10 @@ def raw_call(id="call_1", arguments=DENTIST_JSON):
 
 
 @pytest.mark.parametrize(
-    ("address", "path"), [(None, "/responses"), ("https://openrouter.ai/api/v1", "/chat/completions")]
+    ("address", "path"), [(OPENAI_URL, "/responses"), ("https://openrouter.ai/api/v1", "/chat/completions")]
 )
 async def test_only_openai_itself_gets_responses_by_default(address, path):
-    client = Client("any", address, None, None, None)
+    client = Client("any", Endpoint(address, None), None, None)
     await client.close()
     assert client.api.path == path
 
@@ -151,6 +153,45 @@ async def test_a_response_without_output_says_why(world, model, me, ending, sent
     world.configure(OPENAI_API="responses")
     model.otherwise = lambda _: web.json_response({"output": []} | ending)
     assert sentence in await me.says("Hello there")
+
+
+@pytest.mark.parametrize("taken", ["json_object", None])
+async def test_a_forward_is_read_by_a_provider_that_takes_no_schema(both_apis, model, me, taken):
+    def provider(request):
+        form = request.body.get("response_format") or request.body.get("text", {}).get("format", {})
+        if form.get("type") != taken:
+            return failing(400, {"error": {"message": "This response_format type is unavailable now"}})(request)
+        assert "JSON" in request.entries[0]["content"]
+        assert '"participants"' in request.entries[0]["content"]
+        return f'```json\n{{"events": [{DENTIST_JSON}]}}\n```'
+
+    model.otherwise = provider
+    assert CARD in await me.forwards("Your dentist expects you on Friday at 10am")
+
+
+async def test_reasoning_that_was_encrypted_for_another_key_is_not_sent(world, model, me):
+    world.configure(OPENAI_API="responses")
+    model.will(calls(DENTIST), "Done.", "Hello!")
+    await me.says(BOOK)
+    await world.stop()
+    world.configure(OPENAI_API_KEY="sk-of-another-organisation")
+    assert "Hello!" in await me.says("Hello there")
+    assert "signature" not in model.requests[-1].text
+    assert "Dentist" in model.requests[-1].text
+
+
+async def test_earlier_reasoning_that_is_rejected_is_left_out_and_the_turn_goes_on(both_apis, model, me):
+    def provider(request):
+        if "signature-1." in request.text:
+            return failing(400, {"error": {"code": "invalid_encrypted_content"}})(request)
+        return "Cancelled." if request.results else calls(tool("cancel_appointment", appointment_id=1))
+
+    model.will(calls(DENTIST), "Done.")
+    await me.says(BOOK)
+    model.otherwise = provider
+    assert "Cancelled." in await me.says("I won't go after all")
+    assert "Already run: create_appointment" in model.requests[-1].text
+    assert "Dentist" not in await me.says("/list")
 
 
 @pytest.fixture
