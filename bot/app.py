@@ -15,12 +15,12 @@ import httpx
 
 from bot import background
 from bot.assistant import prompt
+from bot.chat.notices import report_failure, report_unreachable
 from bot.chat.platform import Platform
 from bot.chat.services import Services
 from bot.config.metrics import Metrics, Prometheus
 from bot.config.settings import Settings
 from bot.dispatch.workers import Workers
-from bot.features.owner import report_failure
 from bot.llm.speech import transcriber_for
 from bot.views.rendering import render
 from bot.weather import Weather
@@ -52,6 +52,7 @@ class App:
             partial(render, services.weather),
             platform.send,
             partial(report_failure, services.settings),
+            partial(report_unreachable, services.settings),
             services.metrics.delivered,
         )
         self.delivery = Delivery(database, clock, courier)

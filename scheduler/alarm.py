@@ -2,6 +2,7 @@
 
 import logging
 from collections import defaultdict
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -20,6 +21,8 @@ BATCH = 200  # small enough for the sender to start while a burst is still being
 # APScheduler's timer stands still in a laptop's sleep and stretches when the clock is set back.
 SWEEP_SECONDS = 5
 TRIES = 3
+
+Stop = Callable[[Tx, int], tuple[int, int | None] | None]
 
 
 class Alarm:
@@ -61,20 +64,27 @@ class Alarm:
         self._bell.ring()
 
     async def _fire_one_by_one(self) -> None:
-        """Finds the reminder that spoils its batch, which may show only at the commit."""
+        """Finds the row that spoils its batch, which may show only at the commit."""
         first_time, once_more = await self._database.read(self._due)
-        for reminder_id, chat_id in first_time.items():
-            for _ in range(TRIES):
-                try:
-                    await self._database.run(partial(self._fire, first_time={reminder_id: chat_id}, once_more={}))
-                    break
-                except StorageError:
-                    raise
-                except Exception:
-                    log.exception("Reminder %d could not be fired", reminder_id)
-            else:
-                await self._database.run(partial(self._set_aside, reminder_id, chat_id))
-        await self._database.run(partial(self._fire, first_time={}, once_more=once_more))
+        for row_id, chat_id in first_time.items():
+            if not await self._fires({row_id: chat_id}, {}):
+                await self._database.run(partial(self._set_aside, due.stop_reminder, row_id, chat_id))
+        for row_id, chat_id in once_more.items():
+            if not await self._fires({}, {row_id: chat_id}):
+                await self._database.run(partial(self._set_aside, due.stop_firing, row_id, chat_id))
+
+    async def _fires(self, first_time: dict[int, int], once_more: dict[int, int]) -> bool:
+        for _ in range(TRIES):
+            try:
+                await self._database.run(lambda tx: self._fire(tx, first_time, once_more))
+                return True
+            except StorageError:
+                raise
+            except Exception:
+                log.exception(
+                    "%s %d could not be fired", "Reminder" if first_time else "Firing", *first_time, *once_more
+                )
+        return False
 
     def _due(self, tx: Tx) -> tuple[dict[int, int], dict[int, int]]:
         now = self._clock.now()
@@ -95,11 +105,11 @@ class Alarm:
             item, chat = firing.reminder.item, locked[firing.chat_id]
             outbox.queue(tx, chat, OutboxKind.REMINDER, now, thread=item.thread, item_id=item.id, firing_id=firing.id)
 
-    def _set_aside(self, reminder_id: int, chat_id: int, tx: Tx) -> None:
-        if chat := chats.lock(tx, chat_id):
-            for reminder in due.reminders(tx, [reminder_id]):
-                reminder.next_due, item = None, reminder.item
-                outbox.queue(tx, chat, OutboxKind.TROUBLE, self._clock.now(), item_id=item.id, thread=item.thread)
+    def _set_aside(self, stop: Stop, row_id: int, chat_id: int, tx: Tx) -> None:
+        chat, stopped = chats.lock(tx, chat_id), stop(tx, row_id)
+        if chat and stopped:
+            item_id, thread = stopped
+            outbox.queue(tx, chat, OutboxKind.TROUBLE, self._clock.now(), item_id=item_id, thread=thread)
 
 
 def _fire_reminders(tx: Tx, locked: dict[int, Chat], rows: list[Reminder], now: datetime) -> list[Firing]:

@@ -1,6 +1,10 @@
-"""Chats. Whoever changes what belongs to a chat locks its row first, so writers never cross."""
+"""Chats. Whoever changes what belongs to a chat locks its row first, so writers never cross.
 
-from collections.abc import Iterable
+Several chats are locked at once, in the order of their ids, and whoever holds one never waits for another.
+Queueing a message needs no lock, so any transaction may tell another chat something: see `recipient`.
+"""
+
+from collections.abc import Collection, Iterable
 
 from sqlalchemy import bindparam, delete, func, select, update
 from sqlalchemy.exc import IntegrityError
@@ -10,24 +14,38 @@ from storage.database import Tx, announce
 from storage.enums import ItemKind, OutboxState
 from storage.tables import Chat, Draft, Firing, InboxEntry, Item, JournalEntry, Link, Outgoing
 
-_ON_PLATFORM = select(Chat).filter_by(platform=bindparam("platform")).with_for_update()
+_ON_PLATFORM = select(Chat).filter_by(platform=bindparam("platform"))
 _AT = _ON_PLATFORM.filter_by(address=bindparam("address"))
 _FORMERLY_AT = _ON_PLATFORM.filter_by(former_address=bindparam("address"))
-_LOCK_ALL = select(Chat).where(Chat.id.in_(bindparam("ids"))).order_by(Chat.id).with_for_update()
-_LOCK_FREE = _LOCK_ALL.with_for_update(skip_locked=True)
+# FOR NO KEY UPDATE, which lets others add rows that refer to the chat.
+LOCKED = select(Chat).order_by(Chat.id).with_for_update(key_share=True)
+_LOCK_AT, _LOCK_FORMERLY_AT = (query.with_for_update(key_share=True) for query in (_AT, _FORMERLY_AT))
+_LOCK_ALL = LOCKED.where(Chat.id.in_(bindparam("ids")))
+_LOCK_FREE = _LOCK_ALL.with_for_update(key_share=True, skip_locked=True)
 
 
 def find(tx: Tx, platform: str, address: int) -> Chat | None:
     given = {"platform": platform, "address": address}
-    return tx.scalar(_AT, given) or tx.scalar(_FORMERLY_AT, given)
+    return tx.scalar(_LOCK_AT, given) or tx.scalar(_LOCK_FORMERLY_AT, given)
+
+
+def recipient(tx: Tx, platform: str, address: int) -> Chat | None:
+    """A chat to queue a message for, whoever holds it. It cannot be erased meanwhile, and must not be changed."""
+    return tx.scalar(_AT.with_for_update(read=True, key_share=True), {"platform": platform, "address": address})
+
+
+def ids_at(tx: Tx, platform: str, addresses: Collection[int]) -> list[int]:
+    if not addresses:
+        return []
+    return list(tx.scalars(select(Chat.id).filter_by(platform=platform).where(Chat.address.in_(addresses))))
 
 
 def lock(tx: Tx, chat_id: int) -> Chat | None:
-    return tx.get(Chat, chat_id, with_for_update=True)
+    return tx.get(Chat, chat_id, with_for_update={"key_share": True})
 
 
 def lock_all(tx: Tx, ids: Iterable[int], wait: bool = True) -> dict[int, Chat]:
-    """In the order of their ids, which rules out a deadlock. Whoever holds a chat already must not wait for more."""
+    """Without `wait`, those that another transaction holds are left out."""
     return {chat.id: chat for chat in tx.scalars(_LOCK_ALL if wait else _LOCK_FREE, {"ids": list(ids)})}
 
 
@@ -46,7 +64,18 @@ def with_feed(tx: Tx, token: str) -> Chat | None:
 
 
 def admitted_by(tx: Tx, person_id: int) -> list[Chat]:
-    return list(tx.scalars(select(Chat).filter_by(admitted_by=person_id).order_by(Chat.id).with_for_update()))
+    return list(tx.scalars(LOCKED.filter_by(admitted_by=person_id)))
+
+
+def paused_without_cause(tx: Tx, platform: str) -> list[Chat]:
+    """Lock the paused chats that are not known to be out of reach."""
+    return list(tx.scalars(LOCKED.filter_by(platform=platform, paused=True, unreachable_since=None)))
+
+
+def unreachable(tx: Tx, platform: str) -> list[Chat]:
+    """The latest first."""
+    query = select(Chat).filter_by(platform=platform).where(Chat.unreachable_since.is_not(None))
+    return list(tx.scalars(query.order_by(Chat.unreachable_since.desc())))
 
 
 def count(tx: Tx) -> int:
@@ -55,15 +84,16 @@ def count(tx: Tx) -> int:
 
 def set_paused(tx: Tx, chat: Chat, paused: bool) -> None:
     """A paused chat's messages leave the sender's queue, and come back with the person."""
-    if chat.paused != paused:
+    if paused or chat.paused:
         chat.paused = paused
-        old, new = (OutboxState.WAITING, OutboxState.PAUSED) if paused else (OutboxState.PAUSED, OutboxState.WAITING)
-        tx.execute(update(Outgoing).filter_by(chat_id=chat.id, state=old).values(state=new))
+        old = [OutboxState.WAITING, OutboxState.POSTPONED] if paused else [OutboxState.PAUSED]
+        new = OutboxState.PAUSED if paused else OutboxState.WAITING
+        tx.execute(update(Outgoing).filter_by(chat_id=chat.id).where(Outgoing.state.in_(old)).values(state=new))
         announce(tx, "outbox")
 
 
 def move(tx: Tx, chat: Chat, address: int) -> None:
-    """Follow a group to its new address. What was booked there meanwhile is merged in."""
+    """Follow a group to its new address. What was booked there meanwhile is merged in, so lock both chats first."""
     if chat.address == address:
         return
     # Message ids start anew at the new address.
@@ -74,11 +104,13 @@ def move(tx: Tx, chat: Chat, address: int) -> None:
     if (newer := find(tx, chat.platform, address)) and newer is not chat:
         _absorb(tx, chat, newer)
     chat.former_address, chat.address = chat.address, address
-    set_paused(tx, chat, False)
 
 
 def _absorb(tx: Tx, chat: Chat, newer: Chat) -> None:
-    set_paused(tx, newer, False)
+    if newer.admitted_by is not None:
+        chat.admitted_by = newer.admitted_by
+        set_paused(tx, chat, newer.paused)
+    set_paused(tx, newer, chat.paused)
     has_briefing = items.briefing(tx, chat)
     for item in tx.scalars(select(Item).filter_by(chat_id=newer.id)).all():
         if item.kind != ItemKind.BRIEFING:

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.orm import joinedload
 
 from storage.database import Tx
-from storage.enums import ItemKind
+from storage.enums import FiringState, ItemKind
 from storage.tables import Chat, Firing, Item, Reminder
 
 _EARLIEST = select(
@@ -21,6 +21,7 @@ _EARLIEST = select(
         for at in (Reminder.next_due, Firing.again_at)
     )
 )
+_ITS_ITEM = select(Item.id, Item.thread).join(Reminder)
 
 
 def earliest(tx: Tx, platform: str) -> datetime | None:
@@ -36,6 +37,18 @@ def reminder_ids(tx: Tx, platform: str, now: datetime, most: int) -> dict[int, i
 def firing_ids(tx: Tx, platform: str, now: datetime, most: int) -> dict[int, int]:
     query = select(Firing.id, Firing.chat_id).where(Firing.platform == platform, Firing.again_at <= now)
     return dict(tx.execute(query.order_by(Firing.again_at).limit(most)).all())
+
+
+def stop_reminder(tx: Tx, reminder_id: int) -> tuple[int, int | None] | None:
+    """Take a reminder off the schedule without loading it, as it may be unreadable. Returns its item and thread."""
+    tx.execute(update(Reminder).filter_by(id=reminder_id).values(next_due=None))
+    return tx.execute(_ITS_ITEM.where(Reminder.id == reminder_id)).first()
+
+
+def stop_firing(tx: Tx, firing_id: int) -> tuple[int, int | None] | None:
+    """The same for a firing that was to come again."""
+    tx.execute(update(Firing).filter_by(id=firing_id).values(again_at=None, state=FiringState.OPEN))
+    return tx.execute(_ITS_ITEM.join(Firing).where(Firing.id == firing_id)).first()
 
 
 def reminders(tx: Tx, ids: Collection[int]) -> list[Reminder]:

@@ -6,6 +6,7 @@ from datetime import datetime
 from sqlalchemy import BigInteger, and_, bindparam, exists, func, or_, select, update
 from sqlalchemy.orm import aliased
 
+from storage import chats
 from storage.database import Tx, announce
 from storage.enums import InboxState, Lane
 from storage.presence import other_workers
@@ -38,9 +39,7 @@ _COUNT_BETWEEN = select(func.count()).where(
     InboxEntry.chat_id == bindparam("chat"), InboxEntry.written_at.between(bindparam("since"), bindparam("until"))
 )
 _ONE = InboxEntry.id == bindparam("turn")
-_LOCK_ITS_CHAT = (
-    select(Chat).where(Chat.id == select(InboxEntry.chat_id).where(_ONE).scalar_subquery()).with_for_update()
-)
+_LOCK_ITS_CHAT = chats.LOCKED.where(Chat.id == select(InboxEntry.chat_id).where(_ONE).scalar_subquery())
 _LOCK_TURN = select(InboxEntry).where(_ONE).with_for_update()
 
 

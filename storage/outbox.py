@@ -79,14 +79,25 @@ def waiting_in(tx: Tx, chat_ids: Collection[int]) -> dict[int, list[Outgoing]]:
     return rows
 
 
+def postponing_chats(tx: Tx, platform: str, since: datetime | None) -> list[int]:
+    query = select(Outgoing.chat_id).filter_by(state=OutboxState.POSTPONED, platform=platform).distinct()
+    return list(tx.scalars(query.where(Outgoing.queued_at >= since) if since else query))
+
+
+def postponed_in(tx: Tx, chat_ids: Collection[int]) -> list[Outgoing]:
+    return list(
+        tx.scalars(select(Outgoing).filter_by(state=OutboxState.POSTPONED).where(Outgoing.chat_id.in_(chat_ids)))
+    )
+
+
 def unsettled(tx: Tx, ids: Collection[int]) -> dict[int, Outgoing]:
     """Leaves out what is marked already, as after a commit whose answer was not heard."""
     rows = tx.scalars(_WITH_IDS, {"ids": list(ids)})
     return {row.id: row for row in rows if row.state in (OutboxState.WAITING, OutboxState.PAUSED)}
 
 
-def count(tx: Tx, platform: str, state: OutboxState) -> int:
-    return tx.scalar(select(func.count()).where(Outgoing.state == state, Outgoing.platform == platform)) or 0
+def count(tx: Tx, platform: str, *states: OutboxState) -> int:
+    return tx.scalar(select(func.count()).where(Outgoing.state.in_(states), Outgoing.platform == platform)) or 0
 
 
 def failed(tx: Tx, most: int) -> list[Outgoing]:

@@ -1,4 +1,4 @@
-"""People who came in by a link, and the links. Only a link's digest is kept."""
+"""People whom the owner has let in, and the links that do so. Only a link's digest is kept."""
 
 import secrets
 from datetime import datetime
@@ -7,7 +7,7 @@ from hashlib import sha256
 from sqlalchemy import delete, select, update
 
 from storage.database import Tx
-from storage.tables import Invitation, Person
+from storage.tables import Chat, Invitation, Item, Person
 
 
 def find(tx: Tx, person_id: int) -> Person | None:
@@ -20,6 +20,29 @@ def everyone(tx: Tx) -> list[Person]:
 
 def owner(tx: Tx) -> Person | None:
     return tx.scalar(select(Person).filter_by(is_owner=True))
+
+
+def add(tx: Tx, person_id: int) -> None:
+    """Their name is not known until they write."""
+    if not find(tx, person_id):
+        tx.add(Person(id=person_id, name="", is_owner=False))
+
+
+def remove(tx: Tx, person_id: int) -> None:
+    tx.execute(delete(Person).filter_by(id=person_id))
+
+
+def note_name(tx: Tx, person_id: int, name: str) -> None:
+    if (person := find(tx, person_id)) and not person.name:
+        person.name = name
+
+
+def name_of(tx: Tx, person_id: int) -> str | None:
+    """Someone who is let in by the settings has no row, but what they booked in their own chat bears their name."""
+    if (person := find(tx, person_id)) and person.name:
+        return person.name
+    booked = select(Item.person_name).join(Chat).where(Chat.address == person_id, Item.person_id == person_id)
+    return tx.scalar(booked.limit(1))
 
 
 def invite(tx: Tx, makes_owner: bool, expires_at: datetime) -> str:

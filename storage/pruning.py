@@ -37,7 +37,7 @@ def _finished(now: datetime) -> list[tuple[Any, ColumnElement[bool]]]:
         # Telegram repeats an update for a day at most; until then its key must be known.
         (InboxEntry, (InboxEntry.received_at < ago(7)) & (InboxEntry.state != InboxState.WAITING)),
         (Outgoing, (Outgoing.queued_at < ago(7)) & Outgoing.state.in_([OutboxState.SENT, OutboxState.DROPPED])),
-        (Outgoing, (Outgoing.queued_at < ago(90)) & (Outgoing.state == OutboxState.FAILED)),
+        (Outgoing, (Outgoing.queued_at < ago(90)) & Outgoing.state.in_([OutboxState.FAILED, OutboxState.POSTPONED])),
         # A series in a blocked chat queues a row each time, and only its latest will be sent.
         (Outgoing, (Outgoing.queued_at < ago(7)) & (Outgoing.state == OutboxState.PAUSED) & overtaken),
         (Exchange, Exchange.at < ago(30)),

@@ -3,6 +3,11 @@ import logging
 
 import pytest
 
+from bot import app
+from bot.dispatch import workers
+from scheduler import alarm
+from scheduler.delivery import pacing, sender
+from storage import database, presence
 from tests.support.postgres import INITDB, Postgres
 from tests.support.world import world_on
 
@@ -47,3 +52,19 @@ def both_apis(request, world):
 @pytest.fixture
 def me(world):
     return world.me
+
+
+@pytest.fixture
+def brisk(monkeypatch):
+    """For a bot that runs by itself: its pauses are short, and its deadlines stay as they are."""
+    for module, name in [
+        (alarm, "SWEEP_SECONDS"),
+        (app, "RECONNECT_SECONDS"),
+        (database, "BUSY_SECONDS"),
+        (sender, "SWEEP_SECONDS"),
+        (pacing, "FIRST_PAUSE"),
+        (presence, "CHECK_SECONDS"),
+        (workers, "RETRY_SECONDS"),
+        (workers, "SWEEP_SECONDS"),
+    ]:
+        monkeypatch.setattr(module, name, 0.1)

@@ -1,7 +1,7 @@
 """The daily limit on model calls, and the count of what they used."""
 
 from bot.chat.context import ChatContext
-from bot.features.owner import tell_owner
+from bot.chat.notices import tell_owner
 from bot.llm.failures import FailureKind, ModelFailure
 from bot.llm.transcript import Tokens
 from bot.views.refusals import model_failure

@@ -9,25 +9,38 @@ from storage.database import Tx
 from storage.tables import Chat
 
 OPERATOR = 0  # whoever sits at the terminal
+# What Telegram names as the sender for all anonymous admins, for all who write as a channel, and for itself.
+SHARED_IDS = frozenset({1087968824, 136817688, 777000})
 OWNER_LINK_LIFE, INVITATION_LIFE = timedelta(days=1), timedelta(days=7)
 
 
 def is_allowed(tx: Tx, settings: Settings, person_id: int) -> bool:
     listed = settings.allowed_users
-    return person_id == OPERATOR or "*" in listed or person_id in listed or people.find(tx, person_id) is not None
+    if person_id == OPERATOR or "*" in listed:
+        return True
+    return person_id not in SHARED_IDS and (person_id in listed or people.find(tx, person_id) is not None)
+
+
+def is_admitted(tx: Tx, settings: Settings, chat: Chat) -> bool:
+    """Whether the person who let this chat in is still allowed."""
+    return chat.admitted_by is not None and is_allowed(tx, settings, chat.admitted_by)
 
 
 def admitter(tx: Tx, settings: Settings, chat: Chat | None, incoming: Incoming) -> int | None:
     """On whose word this person may speak here. A group's members may, in that group alone."""
-    if chat and chat.is_group and chat.admitted_by is not None and is_allowed(tx, settings, chat.admitted_by):
+    if chat and chat.is_group and is_admitted(tx, settings, chat):
         return chat.admitted_by
     return incoming.person_id if is_allowed(tx, settings, incoming.person_id) else None
+
+
+def listed_people(settings: Settings) -> list[int]:
+    return [entry for entry in settings.allowed_users if isinstance(entry, int) and entry not in SHARED_IDS]
 
 
 def owner_id(tx: Tx, settings: Settings) -> int | None:
     if claimed := people.owner(tx):
         return claimed.id
-    return next((entry for entry in settings.allowed_users if isinstance(entry, int)), None)
+    return next(iter(listed_people(settings)), None)
 
 
 def is_owner(tx: Tx, settings: Settings, person_id: int) -> bool:
@@ -36,7 +49,22 @@ def is_owner(tx: Tx, settings: Settings, person_id: int) -> bool:
 
 def owners_chat(tx: Tx, settings: Settings, platform: str) -> Chat | None:
     owner = owner_id(tx, settings)
-    return chats.find(tx, platform, owner) if owner else None
+    return chats.recipient(tx, platform, owner) if owner else None
+
+
+def let_in(tx: Tx, person_id: int) -> None:
+    """Allow a person, and resume what a revocation paused. It locks their chats, so hold no other."""
+    for chat in chats.admitted_by(tx, person_id):
+        chats.set_paused(tx, chat, False)
+    people.add(tx, person_id)
+
+
+def shut_out(tx: Tx, person_id: int) -> None:
+    """Revoke a person. Their chats pause and keep their data. It locks them, so hold no other."""
+    for chat in chats.admitted_by(tx, person_id):
+        chat.feed_token = chat.unreachable_since = None
+        chats.set_paused(tx, chat, True)
+    people.remove(tx, person_id)
 
 
 def new_owner_token(tx: Tx, now: datetime) -> str:

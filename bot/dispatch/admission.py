@@ -1,42 +1,67 @@
 """From an update to the inbox. What strangers write never gets that far."""
 
 from datetime import datetime, timedelta
+from typing import ClassVar
 
-from bot.chat import access
+from bot.chat import access, notices
 from bot.chat.platform import ChatEvent, Incoming
 from bot.chat.services import Services
+from bot.config.settings import Settings
 from bot.views.messages import Message
 from bot.views.rendering import queue_message
 from bot.views.translator import Translator
-from storage import chats, inbox, people
+from storage import chats, drafts, inbox, people
 from storage.database import Tx
+from storage.drafts import DraftData
 from storage.enums import Lane
 from storage.tables import Chat, InboxEntry
 
 MESSAGES_PER_MINUTE = 60  # per chat, by when they were written, so a backlog is no flood
 
 
+class Declined(DraftData):
+    """Marks a chat that has been told that the bot is private."""
+
+    kind_name: ClassVar = "declined"
+
+
 async def accept(services: Services, incoming: Incoming) -> None:
     """Once this returns, the update is stored, and the platform may be told so."""
+    command, _, token = incoming.text.partition(" ")
+    if command == "/start" and token and not incoming.is_group:
+        await services.database.run(lambda tx: _redeem(tx, token.strip(), incoming, services.clock.now()))
     await services.database.run(lambda tx: _admit(tx, services, incoming, services.clock.now()))
+
+
+async def resume_admitted(services: Services) -> None:
+    """Try again the chats that are paused for no known cause, such as those whose person the settings allow again."""
+
+    def resume(tx: Tx) -> None:
+        for chat in chats.paused_without_cause(tx, services.platform.name):
+            if access.is_admitted(tx, services.settings, chat):
+                chats.set_paused(tx, chat, False)
+
+    await services.database.run(resume)
+
+
+def _redeem(tx: Tx, token: str, incoming: Incoming, now: datetime) -> None:
+    if people.redeem(tx, token, incoming.person_id, incoming.person_name, now):
+        access.let_in(tx, incoming.person_id)
 
 
 def _admit(tx: Tx, services: Services, incoming: Incoming, now: datetime) -> None:
     platform, settings = services.platform.name, services.settings
+    if incoming.moved_to:
+        chats.lock_all(tx, chats.ids_at(tx, platform, [incoming.address, incoming.moved_to]))
     chat = chats.find(tx, platform, incoming.address)
     if chat and chat.address != incoming.address:  # from before its migration, whose message ids mean nothing now
         if incoming.event:
             return
         incoming = incoming.model_copy(update={"message_id": None, "reply_to": None})
     if incoming.event in (ChatEvent.MOVED, ChatEvent.LEFT, ChatEvent.RETURNED):
-        if chat and incoming.moved_to:
-            chats.move(tx, chat, incoming.moved_to)
-        elif chat:
-            chats.set_paused(tx, chat, incoming.event == ChatEvent.LEFT or chat.admitted_by is None)
+        if chat:
+            _follow(tx, settings, chat, incoming, now)
         return
-    command, _, token = incoming.text.partition(" ")
-    if command == "/start" and token and not incoming.is_group:
-        people.redeem(tx, token.strip(), incoming.person_id, incoming.person_name, now)
     admitter = access.admitter(tx, settings, chat, incoming)
     known = chat is not None
     chat = chat or chats.add(
@@ -52,16 +77,42 @@ def _admit(tx: Tx, services: Services, incoming: Incoming, now: datetime) -> Non
     if incoming.language and not (known and chat.is_group):
         chat.heard_language = incoming.language
     if admitter is not None:
+        if chat.admitted_by != admitter:
+            people.note_name(tx, admitter, incoming.person_name)
         chat.admitted_by = admitter
         chats.set_paused(tx, chat, False)
         _store(tx, chat, incoming, now)
-    elif not known:
-        say = Translator.of(chat, now)
+    elif not chat.paused and not drafts.of_kind(tx, chat, Declined):
+        _decline(tx, chat, incoming, now)
+
+
+def _follow(tx: Tx, settings: Settings, chat: Chat, incoming: Incoming, now: datetime) -> None:
+    """The chat has moved, or the bot has lost or regained its place in it. None of that lets anyone in."""
+    if incoming.event == ChatEvent.LEFT:
+        chats.set_paused(tx, chat, True)
+        notices.report_unreachable(settings, tx, chat, now)
+        return
+    if incoming.moved_to:
+        chats.move(tx, chat, incoming.moved_to)
+    if chat.paused and access.is_admitted(tx, settings, chat):
+        chat.unreachable_since = None
+        chats.set_paused(tx, chat, False)
+
+
+def _decline(tx: Tx, chat: Chat, incoming: Incoming, now: datetime) -> None:
+    say = Translator.of(chat, now)
+    if incoming.person_id in access.SHARED_IDS or chat.admitted_by in access.SHARED_IDS:
+        line = say(
+            "Sorry, this is a private bot. To open this group, someone whom its owner has let in has to send "
+            "/start here under their own name, not anonymously."
+        )
+    else:
         line = say(
             "Sorry, this is a private bot. Its owner can let you in with your id: <code>{id}</code>",
             id=incoming.person_id,
         )
-        queue_message(tx, chat, Message(line), now, thread=incoming.thread)
+    drafts.add(tx, chat, Declined(), now)
+    queue_message(tx, chat, Message(line), now, thread=incoming.thread)
 
 
 def _store(tx: Tx, chat: Chat, incoming: Incoming, now: datetime) -> None:

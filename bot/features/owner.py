@@ -1,82 +1,134 @@
-"""The owner's commands, and what the owner is told unasked."""
+"""The owner's commands: who may use the bot, and how it is doing."""
 
-from collections.abc import Callable
-from datetime import date, datetime, timedelta
+import re
+from datetime import timedelta
 from typing import ClassVar
 
 from babel.numbers import format_decimal, format_percent
-from markupsafe import Markup
 
-from bot.chat import access
+from bot.chat import access, questions
 from bot.chat.context import ChatContext
+from bot.chat.notices import chat_name, person_name
 from bot.chat.registry import command, pressed
 from bot.chat.replies import reply, show
+from bot.chat.turn import Job, Turn
 from bot.config.settings import Settings
 from bot.views.messages import Message, button, lines, paragraphs, short
 from bot.views.rendering import queue_message
 from bot.views.translator import Translator, later
 from scheduler.agenda.limits import Refused
 from storage import chats, drafts, inbox, outbox, people, usage
-from storage.database import Tx
 from storage.drafts import DraftData
-from storage.enums import InboxState, OutboxKind, OutboxState
-from storage.tables import Chat, Outgoing
+from storage.enums import InboxState, OutboxState
+from storage.tables import Person
 
 STATS_DAYS = 30
-MOST_LISTED = 50
+MOST_LISTED, MOST_FAULTS = 50, 10
 
 
-class Told(DraftData):
-    kind_name: ClassVar = "told"
-    topic: str
-    day: date
+class Revocation(DraftData):
+    kind_name: ClassVar = "revoke"
+    person: int
 
 
-@command("invite", later("A one-time link that lets someone in"), for_owner=True)
-def invite(context: ChatContext, _: str) -> None:
+@command("invite", later("Let someone in, by a one-time link or by their id"), for_owner=True)
+def invite(context: ChatContext, argument: str) -> Job | None:
     say = context.say
-    if link := context.services.platform.link(people.invite(context.tx, False, context.now + access.INVITATION_LIFE)):
-        reply(
+    if not argument:
+        return _give_link(context)
+    if not re.fullmatch(r"[1-9][0-9]{0,14}", argument):
+        return reply(
             context,
-            say(
-                "This link lets one person in, within {days} days:\n{link}",
-                days=access.INVITATION_LIFE.days,
-                link=link,
-            ),
+            say("That is no person's id. I tell people theirs when they write to me. /invite alone gives a link."),
         )
+    if (person_id := int(argument)) in access.SHARED_IDS:
+        return reply(context, say("Many people share that id, such as all anonymous admins, so it lets nobody in."))
+    if access.is_allowed(context.tx, context.services.settings, person_id):
+        return reply(context, say("{name} may use the bot already.", name=person_name(context.tx, person_id)))
+
+    def announce(context: ChatContext) -> None:
+        if theirs := chats.recipient(context.tx, context.chat.platform, person_id):
+            words = Translator.of(theirs, context.now)("The owner has let you in. /start shows what I can do.")
+            queue_message(context.tx, theirs, Message(words), context.now)
+        reply(
+            context, say("{name} may now use the bot. /users can revoke that.", name=person_name(context.tx, person_id))
+        )
+
+    async def let_in(turn: Turn) -> None:
+        await turn.services.database.run(lambda tx: access.let_in(tx, person_id))
+        await turn.conclude(announce)
+
+    return let_in
+
+
+def _give_link(context: ChatContext) -> None:
+    say, life = context.say, access.INVITATION_LIFE
+    if link := context.services.platform.link(people.invite(context.tx, False, context.now + life)):
+        reply(context, say("This link lets one person in, within {days} days:\n{link}", days=life.days, link=link))
     else:
         reply(context, say("Invitations work in Telegram only."))
 
 
 @command("users", later("Who may use the bot"), for_owner=True)
 def users(context: ChatContext, _: str) -> None:
-    say, listed = context.say, context.services.settings.allowed_users
+    say, settings = context.say, context.services.settings
+    listed = ", ".join(str(entry) for entry in settings.allowed_users if entry not in access.SHARED_IDS)
     joined = people.everyone(context.tx)[-MOST_LISTED:]
     text = lines(
         say("<b>Who may use the bot</b>"),
-        *(f"{'👑' if person.is_owner else '•'} {short(person.name, 40)} ({person.id})" for person in joined),
-        say("By the setting ALLOWED_USERS: {ids}", ids=short(", ".join(map(str, listed)), 500)) if listed else None,
+        *(f"{'👑' if person.is_owner else '•'} {person_name(context.tx, person.id)}" for person in joined),
+        say("By the setting ALLOWED_USERS: {ids}", ids=short(listed, 500)) if listed else None,
         say("/invite lets someone in."),
     )
-    revocable = [person for person in joined if not person.is_owner and person.id not in listed]
-    show(
-        context,
-        text,
-        [[button(say.label("Revoke {name}", name=short(p.name, 30)), "revoke", p.id)] for p in revocable],
-    )
+    revocable = [person for person in joined if _is_revocable(settings, person)]
+    show(context, text, [[button(_revoke_label(say, person), "revoke", person.id)] for person in revocable])
 
 
 @pressed("revoke")
-def revoke(context: ChatContext, person_id: int) -> None:
-    """Shut a person out. Their chats keep their data, so a new invitation brings everything back."""
-    if not access.is_owner(context.tx, context.services.settings, context.incoming.person_id):
+def ask_to_revoke(context: ChatContext, person_id: int) -> None:
+    if not (person := _to_revoke(context, person_id)):
+        users(context, "")
+        return
+    say, draft = context.say, questions.keep(context, Revocation(person=person_id))
+    question = say(
+        "Revoke {name}? Their reminders stop, also in the groups that they let in. Nothing is erased, and a new "
+        "invitation brings it all back.",
+        name=person_name(context.tx, person_id),
+    )
+    buttons = [button(_revoke_label(say, person), "shut_out", draft.id), button(say.label("No"), "dismiss", draft.id)]
+    show(context, question, [buttons])
+
+
+@pressed("shut_out")
+def revoke(context: ChatContext, draft_id: int) -> Job | None:
+    person_id = questions.kept(context, draft_id, Revocation).person
+
+    def finish(context: ChatContext) -> None:
+        drafts.discard(context.tx, context.chat, draft_id)
+        users(context, "")
+
+    async def shut_out(turn: Turn) -> None:
+        await turn.services.database.run(lambda tx: access.shut_out(tx, person_id))
+        await turn.conclude(finish)
+
+    return shut_out if _to_revoke(context, person_id) else finish(context)
+
+
+def _to_revoke(context: ChatContext, person_id: int) -> Person | None:
+    settings = context.services.settings
+    if not access.is_owner(context.tx, settings, context.incoming.person_id):
         raise Refused("expired")
-    if (person := people.find(context.tx, person_id)) and not person.is_owner:
-        context.tx.delete(person)
-        for chat in chats.admitted_by(context.tx, person_id):
-            chat.feed_token = None
-            chats.set_paused(context.tx, chat, True)
-    users(context, "")
+    person = people.find(context.tx, person_id)
+    return person if person and _is_revocable(settings, person) else None
+
+
+def _is_revocable(settings: Settings, person: Person) -> bool:
+    """Whom the settings let in would be back with their next message."""
+    return not person.is_owner and not {"*", person.id} & {*settings.allowed_users}
+
+
+def _revoke_label(say: Translator, person: Person) -> str:
+    return say.label("Revoke {name}", name=short(person.name, 30) or person.id)
 
 
 @command("stats", later("Use, cost and faults"), for_owner=True)
@@ -107,43 +159,25 @@ def stats(context: ChatContext, _: str) -> None:
         if cost is None
         else say("Cost per 1,000 requests: {cost}", cost=format_decimal(cost, "#,##0.00", locale=say.babel)),
     )
+    unreachable = chats.unreachable(tx, platform)
+    unsent = OutboxState.WAITING, OutboxState.POSTPONED, OutboxState.PAUSED
     state = lines(
         say("Chats: {count}", count=chats.count(tx)),
-        say("Messages waiting: {count}", count=outbox.count(tx, platform, OutboxState.WAITING)),
+        say("Chats that cannot be reached: {count}", count=len(unreachable)),
+        *(
+            f"• {say.moment(chat.unreachable_since)} · {chat_name(tx, say, chat)}"
+            for chat in unreachable[:MOST_FAULTS]
+            if chat.unreachable_since
+        ),
+        say("Messages waiting: {count}", count=outbox.count(tx, platform, *unsent)),
         say("Updates set aside: {count}", count=inbox.count(tx, platform, InboxState.FAILED)),
         say("Messages that could not be sent: {count}", count=outbox.count(tx, platform, OutboxState.FAILED)),
         *(
             f"• {say.moment(row.queued_at)} · {row.kind} · {short(row.reason or '', 100)}"
-            for row in outbox.failed(tx, 10)
+            for row in outbox.failed(tx, MOST_FAULTS)
         ),
     )
     reply(context, paragraphs([use, state]))
-
-
-def tell_owner(context: ChatContext, topic: str, words: Callable[[Translator], Markup]) -> None:
-    """Tell the owner at most once a day for each topic, and not in the chat that has just heard of it."""
-    chat = access.owners_chat(context.tx, context.services.settings, context.chat.platform)
-    if not chat or chat is context.chat:
-        return
-    told = Told(topic=topic, day=context.now.date())
-    if not any((old.topic, old.day) == (told.topic, told.day) for old in drafts.of_kind(context.tx, chat, Told)):
-        drafts.add(context.tx, chat, told, context.now)
-        queue_message(context.tx, chat, Message(words(Translator.of(chat, context.now))), context.now)
-
-
-def report_failure(settings: Settings, tx: Tx, chat: Chat, row: Outgoing, now: datetime) -> None:
-    """Tell the chat and the owner of a message that could not be sent, unless it was such a notice itself."""
-    if row.kind in (OutboxKind.TROUBLE, OutboxKind.UNBUTTON):
-        return
-    outbox.queue(tx, chat, OutboxKind.TROUBLE, now, item_id=row.item_id, thread=row.thread)
-    if (owners := access.owners_chat(tx, settings, chat.platform)) and owners is not chat:
-        say = Translator.of(owners, now)
-        words = say(
-            "⚠️ A message to chat {chat} could not be sent: {reason}",
-            chat=chat.address,
-            reason=short(row.reason or "", 200),
-        )
-        queue_message(tx, owners, Message(words), now)
 
 
 def _cost_per_thousand(settings: Settings, counts: dict[str, int]) -> float | None:

@@ -42,7 +42,10 @@ class Intake:
     async def run(self) -> None:
         """What only the leading process does. Neither way of receiving drops what is pending."""
         settings = self._services.settings
+        for shared in access.SHARED_IDS.intersection(settings.allowed_users):
+            log.warning("ALLOWED_USERS names %d, which many people share. It lets nobody in.", shared)
         await self._announce_owner_link()
+        await _persistently(lambda: admission.resume_admitted(self._services))
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._set_menu())
             if url := settings.webhook_url:

@@ -5,19 +5,21 @@ import warnings
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from markupsafe import escape
 from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, error
 from telegram.warnings import PTBUserWarning
 
-from bot.chat.platform import Attachment, DownloadFailed
+from bot.chat.platform import Attachment
 from bot.config.settings import Settings, SettingsError
+from bot.telegram import files
 from bot.telegram.transport import Transport
 from bot.views import markup
 from bot.views.messages import Message
 from scheduler.delivery.pacing import Limits
-from scheduler.delivery.sender import ChatGone, ChatMoved, Destination, TryLater, Undeliverable
+from scheduler.delivery.sender import ChatGone, ChatLocked, ChatMoved, Destination, Postponed, TryLater, Undeliverable
 
 log = logging.getLogger(__name__)
 # It warns of `retry_after`'s coming type, which is handled, and of raw calls, which intake needs.
@@ -29,13 +31,18 @@ GROUP = *PRIVATE, (19, 61.0)
 READ_SECONDS = 15  # a time-out may mean "delivered", so giving up early makes repeats
 WRONG_TOKEN = "TELEGRAM_BOT_TOKEN was refused by Telegram. Copy it again from @BotFather."
 NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
-CHAT_GONE = "chat not found", "not enough rights", "have no rights", "chat_write_forbidden", "peer_id_invalid"
+CHAT_GONE = "chat not found", "peer_id_invalid"
+NO_RIGHTS = "rights", "chat_write_forbidden", "chat_send_", "chat_restricted"
 TOPIC_GONE = "thread not found", "topic_closed", "topic_deleted"
 NOT_EDITABLE = "message to edit not found", "can't be edited", "message_id_invalid", "no text in the message"
 
 
 def seconds_to_wait(flood: error.RetryAfter) -> float:
     return wait.total_seconds() if isinstance(wait := flood.retry_after, timedelta) else wait
+
+
+def _says(reason: str, *phrases: str) -> bool:
+    return any(phrase in reason.lower() for phrase in phrases)
 
 
 class Telegram:
@@ -58,21 +65,19 @@ class Telegram:
             raise TryLater(seconds_to_wait(flood)) from None
         except error.ChatMigrated as migration:
             raise ChatMoved(migration.new_chat_id) from None
-        except error.Forbidden:
-            raise ChatGone from None
+        except error.Forbidden as refusal:
+            if not _says(reason := refusal.message, *NO_RIGHTS):
+                raise ChatGone from None
         except error.BadRequest as refusal:  # before NetworkError, of which it is one
             reason = refusal.message
         except error.TelegramError as fault:
             log.warning("Telegram did not take a message: %r", fault)
-            raise TryLater from None
+            # An upload can keep failing where short messages get through.
+            raise (Postponed if message.file else TryLater) from None
         return await self._mend(to, message, reason)
 
     async def download(self, attachment: Attachment) -> bytes:
-        try:
-            file = await self.bot.get_file(attachment.id)
-            return bytes(await file.download_as_bytearray(read_timeout=60))
-        except error.TelegramError:
-            raise DownloadFailed from None
+        return await files.download(self.bot, attachment.id)
 
     async def show_typing(self, address: int, thread: int | None) -> None:
         with suppress(error.TelegramError):
@@ -85,9 +90,7 @@ class Telegram:
         return f"https://t.me/{self.bot.username}?start={token}"
 
     async def _mend(self, to: Destination, message: Message, reason: str) -> int:
-        def says(*phrases: str) -> bool:
-            return any(phrase in reason.lower() for phrase in phrases)
-
+        says = partial(_says, reason)
         if message.photo and not says(*TOPIC_GONE):  # a group can forbid photos alone
             return await self.send(to, replace(message, photo=None))
         if says(*CHAT_GONE):
@@ -97,9 +100,11 @@ class Telegram:
         if to.message_id and says(*NOT_EDITABLE):
             return await self.send(replace(to, message_id=None), message)
         if says(*TOPIC_GONE):
-            if not to.thread:  # General is closed too; pausing the chat would silence its open topics
-                raise Undeliverable(reason)
+            if not to.thread:  # General is closed too
+                raise ChatLocked
             return await self.send(replace(to, thread=None), message)
+        if says(*NO_RIGHTS):  # a group can forbid files alone, and then does so for good
+            raise Undeliverable(reason) if message.file else ChatLocked
         if message.is_plain:
             if not message.buttons:
                 raise Undeliverable(reason)

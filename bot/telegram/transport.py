@@ -2,6 +2,7 @@
 
 import ssl
 from functools import cached_property
+from http import HTTPStatus
 from typing import Any
 from urllib.request import getproxies
 
@@ -56,6 +57,8 @@ class Transport(BaseRequest):
             raise error.TimedOut from None
         except aiohttp.ClientError as fault:
             raise error.NetworkError(type(fault).__name__) from None  # its text may hold the token
+        if answer.status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:  # no outage, whether Telegram says it or a proxy
+            raise error.BadRequest("File is too big")
         # A proxy's error page is an outage. By its status alone it would pass for a blocked bot or a wrong token.
         if method == "POST" and b'"ok"' not in body:
             raise error.NetworkError(f"an answer with status {answer.status} that is not Telegram's")

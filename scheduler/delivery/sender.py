@@ -24,11 +24,21 @@ IN_FLIGHT = 32  # enough for the full rate at a second a request; also the most 
 TRIES = 3
 SWEEP_SECONDS = 5
 DRAIN_SECONDS = 6
+# No update says that a group's lock was lifted, so what was postponed is tried every minute, and after a day hourly.
+RETRY_SECONDS, RETRY_OLD_SECONDS, OLD = 60, 3600, timedelta(days=1)
 
 
 class TryLater(Exception):
     def __init__(self, retry_after: float | None = None) -> None:
         self.retry_after = retry_after
+
+
+class Postponed(Exception):
+    """This message cannot go just now. Those behind it may."""
+
+
+class ChatLocked(Postponed):
+    """The bot is in the chat, but may not write there for now."""
 
 
 class ChatGone(Exception):
@@ -60,6 +70,7 @@ class Courier(Generic[Content]):
     render: Callable[[Tx, Chat, Outgoing, list[Firing], datetime], Content]
     send: Callable[[Destination, Content], Awaitable[int]]
     gave_up: Callable[[Tx, Chat, Outgoing, datetime], None]
+    unreachable: Callable[[Tx, Chat, datetime], None]
     observe: Callable[[str, float | None], None]  # an outcome, and a reminder's lateness in seconds
 
 
@@ -80,6 +91,7 @@ class Delivery(Generic[Content]):
         self._pacer = Pacer(clock, courier.limits)
         self._bell = database.bell("outbox")
         self._unsettled: dict[int, _Parcel[Content]] = {}  # one per chat, which keeps its order
+        self._retry_at = self._retry_old_at = clock.monotonic()
         self.flights: set[asyncio.Task[None]] = set()
 
     async def run(self) -> None:
@@ -96,6 +108,8 @@ class Delivery(Generic[Content]):
 
     async def step(self, take: bool = True) -> float:
         """Mark what has landed and start what may go, in one transaction; returns how long to rest."""
+        if take and self._clock.monotonic() >= self._retry_at:
+            await self._retry_postponed()
         landed = [parcel for parcel in self._unsettled.values() if parcel.outcome is not None]
         flying = self._unsettled.keys() - {parcel.chat_id for parcel in landed}
         room = min(IN_FLIGHT - len(flying), self._pacer.allowance()) if take else 0
@@ -114,6 +128,21 @@ class Delivery(Generic[Content]):
         if len(self._unsettled) >= IN_FLIGHT:
             return SWEEP_SECONDS  # the next landing rings
         return max(self._pacer.until_allowed(), 0 if more or not room else self._pacer.until_a_chat_wakes())
+
+    async def _retry_postponed(self) -> None:
+        elapsed = self._clock.monotonic()
+        since = None if elapsed >= self._retry_old_at else self._clock.now() - OLD
+
+        def queue_again(tx: Tx) -> None:
+            if postponing := outbox.postponing_chats(tx, self._courier.platform, since):
+                for row in outbox.postponed_in(tx, list(chats.lock_all(tx, postponing, wait=False))):
+                    if not since or row.queued_at >= since:
+                        row.state = OutboxState.WAITING
+
+        await self._database.run(queue_again)
+        self._retry_at = elapsed + RETRY_SECONDS
+        if not since:
+            self._retry_old_at = elapsed + RETRY_OLD_SECONDS
 
     async def _drain(self) -> None:
         """Mark each send as it lands. The rest is forgotten, since another process may now send it."""
@@ -136,7 +165,7 @@ class Delivery(Generic[Content]):
             parcel.outcome = fault
             if isinstance(fault, TryLater) and fault.retry_after:
                 self._pacer.flooded(parcel.chat_id, fault.retry_after)
-            elif not isinstance(fault, ChatGone | ChatMoved | Undeliverable):
+            elif not isinstance(fault, Postponed | ChatGone | ChatMoved | Undeliverable):
                 self._pacer.failed(parcel.chat_id)
             self._courier.observe(type(fault).__name__, None)
         self._bell.ring()
@@ -146,7 +175,9 @@ class Delivery(Generic[Content]):
     ) -> tuple[list[_Parcel[Content]], bool]:
         now = self._clock.now()
         if landed:
-            locked = chats.lock_all(tx, [parcel.chat_id for parcel in landed])
+            moved_to = [parcel.outcome.address for parcel in landed if isinstance(parcel.outcome, ChatMoved)]
+            merging = chats.ids_at(tx, self._courier.platform, moved_to)
+            locked = chats.lock_all(tx, [*merging, *(parcel.chat_id for parcel in landed)])
             rows = outbox.unsettled(tx, [row_id for parcel in landed for row_id in parcel.revisions])
             fired = firings.with_ids(tx, [row.firing_id for row in rows.values() if row.firing_id])
             for parcel in landed:
@@ -165,6 +196,9 @@ class Delivery(Generic[Content]):
     def _take(
         self, tx: Tx, chat: Chat, waiting: list[Outgoing], fired: dict[int, Firing], now: datetime
     ) -> _Parcel[Content] | None:
+        if chat.paused:  # another chat's transaction queued this while the chat was being paused
+            chats.set_paused(tx, chat, True)
+            return None
         rows = waiting[:1]
         try:
             if not (rows := next_bundle(tx, rows if rows and rows[0].failures else waiting, fired, now)):
@@ -199,11 +233,19 @@ class Delivery(Generic[Content]):
                         row.state = OutboxState.SENT
                     if row.kind == OutboxKind.REMINDER and (firing := fired.get(row.firing_id or 0)):
                         _note_arrival(tx, chat, firing, message_id if len(rows) == 1 else None, now)
+                if chat.unreachable_since and not parcel.destination.message_id:  # a locked group allows edits
+                    _note_reached(tx, chat, parcel.destination.thread)
             case ChatMoved(address=address):
                 chats.move(tx, chat, address)
             case ChatGone():
                 chats.set_paused(tx, chat, True)
-            case Exception() as fault if not isinstance(fault, TryLater):
+                self._courier.unreachable(tx, chat, now)
+            case Postponed() if not chat.paused:
+                for row in rows:
+                    row.state = OutboxState.POSTPONED
+                if isinstance(parcel.outcome, ChatLocked):
+                    self._courier.unreachable(tx, chat, now)
+            case Exception() as fault if not isinstance(fault, TryLater | Postponed):
                 self._count_failure(tx, chat, rows, fault, now)
 
     def _count_failure(self, tx: Tx, chat: Chat, rows: list[Outgoing], fault: Exception, now: datetime) -> None:
@@ -214,6 +256,16 @@ class Delivery(Generic[Content]):
                 row.state = OutboxState.FAILED
                 row.reason = str(fault) if isinstance(fault, Undeliverable) else type(fault).__name__
                 self._courier.gave_up(tx, chat, row, now)
+
+
+def _note_reached(tx: Tx, chat: Chat, thread: int | None) -> None:
+    """What waits for the same topic follows at once. Another topic may still be closed."""
+    postponed = outbox.postponed_in(tx, [chat.id])
+    for row in postponed:
+        if row.thread == thread:
+            row.state = OutboxState.WAITING
+    if all(row.thread == thread for row in postponed):
+        chat.unreachable_since = None
 
 
 def _note_arrival(tx: Tx, chat: Chat, firing: Firing, message_id: int | None, now: datetime) -> None:

@@ -130,7 +130,9 @@ class Telegram(Loopback):
 
     async def handle(self, request):
         *prefix, method = request.path.split("/")
-        if prefix == ["", "file", f"bot{TOKEN}"]:
+        if prefix[:3] == ["", "file", f"bot{TOKEN}"]:
+            if method not in self.files:
+                return web.json_response({"ok": False, "error_code": 404, "description": "Not Found"}, status=404)
             return web.Response(body=self.files[method])
         given = {k: v if isinstance(v, str) else v.file.read() for k, v in (await request.post()).items()}
         self.calls.append((method, given))

@@ -57,6 +57,7 @@ async def test_an_invited_person_gets_in_and_falls_silent_when_revoked(world, me
     await guest.says("/remind in 1 hour Tea")
     assert f"Person{STRANGER}" in await me.says("/users")
     await me.presses("Revoke")
+    await me.presses("Revoke")
     assert not await guest.says("/list")
     assert not await world.after(hours=1)
 

@@ -17,7 +17,7 @@ from scheduler.agenda import answers, undo
 from scheduler.agenda.writes import Agenda, Author
 from scheduler.alarm import Alarm
 from scheduler.delivery.pacing import Limits
-from scheduler.delivery.sender import ChatGone, Courier, Delivery, TryLater
+from scheduler.delivery.sender import ChatGone, ChatLocked, Courier, Delivery, TryLater
 from scheduler.time.schedule import Schedule
 from storage import chats, firings, items
 from storage.database import Database
@@ -175,13 +175,13 @@ class OneChat(RuleBasedStateMachine):
 
     @rule()
     def restart(self):
-        courier = Courier("test", Limits(1000), _render, self.send, _gave_up, lambda *_: None)
+        courier = Courier("test", Limits(1000), _render, self.send, _gave_up, lambda *_: None, lambda *_: None)
         self.alarm, self.delivery = (
             Alarm(self.database, self.clock, "test"),
             Delivery(self.database, self.clock, courier),
         )
 
-    @rule(refusal=st.sampled_from([TryLater(), TryLater(5), ChatGone()]))
+    @rule(refusal=st.sampled_from([TryLater(), TryLater(5), ChatGone(), ChatLocked()]))
     def sending_fails(self, refusal):
         self.refusal = refusal
         self.runner.run(self.work())
@@ -199,7 +199,7 @@ class OneChat(RuleBasedStateMachine):
 
     async def work(self):
         await self.alarm.fire_due()
-        self.clock.elapsed += 60
+        self.clock.elapsed += 3600
         while await self.delivery.step() < 0.1 or self.delivery.flights:
             await asyncio.gather(*self.delivery.flights)
             self.clock.elapsed += 0.001

@@ -59,7 +59,6 @@ async def test_a_notice_of_the_block_spares_even_the_first_try_and_a_message_res
     [
         ApiError(403, "Forbidden: bot was kicked from the supergroup chat"),
         ApiError(400, "Bad Request: chat not found"),
-        ApiError(400, "Bad Request: not enough rights to send text messages to the chat"),
     ],
     ids=lambda refusal: refusal.description,
 )
@@ -137,13 +136,15 @@ async def test_a_reminder_falls_back_to_general_only_while_its_topic_is_gone(wor
     assert (await world.at("2027-03-03 09:00")).only.thread == 5
 
 
-@pytest.mark.logs_errors
-async def test_a_closed_general_does_not_silence_the_open_topics(world, me, in_group, in_topic):
+async def test_a_closed_general_silences_no_open_topic_and_gets_its_reminder_later(world, me, in_group, in_topic):
     await me.says("/start")
     await in_group.says("/remind at 9:00 General")
     await in_topic.says("/remind at 10:00 Topic")
     closed = ApiError(400, "Bad Request: TOPIC_CLOSED")
     refuse(world, closed, only=lambda given: to(GROUP)(given) and "message_thread_id" not in given)
     notice = (await world.at("2027-03-02 09:00")).only
-    assert (notice.chat, "could not be sent" in notice) == (OWNER, True)
+    assert (notice.chat, "cannot reach the group" in notice) == (OWNER, True)
     assert (await world.at("2027-03-02 10:00")).only.thread == 5
+    assert not await world.after(minutes=1)
+    recover(world)
+    assert "⏰ General" in (await world.after(minutes=1)).only

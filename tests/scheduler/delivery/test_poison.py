@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 from aiohttp import web
-from sqlalchemy import update
+from sqlalchemy import text, update
 
 from bot import weather
 from bot.dispatch import workers
@@ -77,7 +77,7 @@ async def test_an_update_that_keeps_raising_is_set_aside_and_the_person_is_told(
     def faulty(context):
         job = route(context)
         if "Cursed" in context.text:
-            tries.append(context.turn.id)
+            tries.append(context.entry.id)
             raise KeyError
         return job
 
@@ -139,6 +139,31 @@ async def test_a_reminder_that_cannot_be_fired_is_set_aside_and_its_batch_goes_o
     assert not await world.after(days=1)
 
 
+@pytest.mark.both_databases
+@pytest.mark.logs_errors
+async def test_a_snooze_that_cannot_be_read_costs_neither_the_other_snoozes_nor_its_series(world, me):
+    for title in "Before", "Cursed", "After":
+        await me.says(f"/remind every day at 9:00 {title}")
+    for push in await world.at("2027-03-02 09:00"):
+        await me.presses("10 min", on=push)
+    await world.database.run(lambda tx: tx.execute(text("UPDATE occurrences SET state = '?' WHERE title = 'Cursed'")))
+    await world.after(minutes=10)
+    assert sorted(message.text for message in world.telegram.messages[-3:]) == [
+        "⏰ After",
+        "⏰ Before",
+        "⚠️ I could not send you this, and have set it aside: Cursed",
+    ]
+    assert "⏰ Cursed" in await world.at("2027-03-03 09:00")
+
+
+@pytest.mark.logs_errors
+async def test_a_reminder_whose_item_cannot_even_be_loaded_stops_no_other(world, me):
+    for title in "Cursed", "Fine":
+        await me.says(f"/remind at 9:00 {title}")
+    await world.database.run(lambda tx: tx.execute(text("UPDATE items SET kind = '?' WHERE title = 'Cursed'")))
+    assert "⏰ Fine" in await world.at("2027-03-02 09:00")
+
+
 @pytest.mark.logs_errors
 async def test_a_reminder_that_cannot_be_worded_takes_no_other_of_its_digest_down(world, me, monkeypatch):
     titles = [f"Task{number}" for number in range(7)]
@@ -197,7 +222,7 @@ async def test_while_the_model_hangs_reminders_and_other_chats_are_untouched(wor
 async def test_a_turn_whose_model_hangs_ends_at_its_deadline_with_a_true_answer(world, me, model):
     world.configure(MODEL_DEADLINE_SECONDS=0.05)
     model.otherwise = hangs
-    assert (await me.says("How was your day?")).text == "The model took too long. Nothing was saved."
+    assert (await me.says("How was your day?")).text.startswith("The model took too long. Nothing was saved.\n")
 
 
 @pytest.mark.parametrize("body", ["<html>Hello</html>", '{"error": {"message": "busy"}}', '{"choices": []}'])

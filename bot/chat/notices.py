@@ -1,0 +1,89 @@
+"""What the owner is told unasked. None of it holds another chat's words."""
+
+from collections.abc import Callable
+from datetime import date, datetime
+from typing import ClassVar
+
+from markupsafe import Markup
+
+from bot.chat import access
+from bot.chat.context import ChatContext
+from bot.config.settings import Settings
+from bot.views.messages import Message, short
+from bot.views.rendering import StoredMessage, queue_message
+from bot.views.translator import Translator
+from storage import drafts, outbox, people
+from storage.database import Tx
+from storage.drafts import DraftData
+from storage.enums import OutboxKind
+from storage.tables import Chat, Outgoing
+
+Words = Callable[[Translator], Markup]
+
+
+class Told(DraftData):
+    kind_name: ClassVar = "told"
+    topic: str
+    day: date
+
+
+def tell_owner(context: ChatContext, topic: str, words: Words) -> None:
+    """Tell the owner at most once a day for each topic, and not in the chat that has just heard of it."""
+    chat = access.owners_chat(context.tx, context.services.settings, context.chat.platform)
+    if not chat or chat is context.chat:
+        return
+    told = Told(topic=topic, day=context.now.date())
+    if not any((old.topic, old.day) == (told.topic, told.day) for old in drafts.of_kind(context.tx, chat, Told)):
+        drafts.add(context.tx, chat, told, context.now)
+        _tell(context.tx, chat, words, context.now)
+
+
+def report_failure(settings: Settings, tx: Tx, chat: Chat, row: Outgoing, now: datetime) -> None:
+    """Tell the chat and the owner of a message that could not be sent, unless it was such a notice itself."""
+    if row.kind in (OutboxKind.TROUBLE, OutboxKind.UNBUTTON):
+        return
+    reason = short(row.reason or "", 200)
+    if name := StoredMessage.model_construct(**row.content).file_name:  # not validated: it may be what is broken
+        words = Translator.of(chat, now)("⚠️ I could not send the file {name}: {reason}", name=name, reason=reason)
+        queue_message(tx, chat, Message(words), now, thread=row.thread)
+    else:
+        outbox.queue(tx, chat, OutboxKind.TROUBLE, now, item_id=row.item_id, thread=row.thread)
+    if (owners := access.owners_chat(tx, settings, chat.platform)) and owners is not chat:
+        _tell(
+            tx,
+            owners,
+            lambda say: say("⚠️ A message to chat {chat} could not be sent: {reason}", chat=chat.address, reason=reason),
+            now,
+        )
+
+
+def report_unreachable(settings: Settings, tx: Tx, chat: Chat, now: datetime) -> None:
+    """Note that a chat gets no messages, and tell the owner: once, until it has been reached again."""
+    if chat.unreachable_since or not access.is_admitted(tx, settings, chat):
+        return
+    chat.unreachable_since = now
+
+    def words(say: Translator) -> Markup:
+        who = chat_name(tx, say, chat)
+        if chat.is_group:
+            return say("⚠️ I cannot reach {who}: I was removed, or may not write there. Its reminders wait.", who=who)
+        return say("⚠️ I cannot reach {who}, who has blocked me or left Telegram. Their reminders wait.", who=who)
+
+    if (owners := access.owners_chat(tx, settings, chat.platform)) and owners is not chat:
+        _tell(tx, owners, words, now)
+
+
+def chat_name(tx: Tx, say: Translator, chat: Chat) -> str:
+    """How the owner can tell which chat is meant. A group's title is not stored."""
+    if chat.is_group and chat.admitted_by is not None:
+        return say.label("the group {id}, let in by {name}", id=chat.address, name=person_name(tx, chat.admitted_by))
+    return person_name(tx, chat.address)
+
+
+def person_name(tx: Tx, person_id: int) -> str:
+    name = people.name_of(tx, person_id)
+    return f"{short(name, 40)} ({person_id})" if name else str(person_id)
+
+
+def _tell(tx: Tx, chat: Chat, words: Words, now: datetime) -> None:
+    queue_message(tx, chat, Message(words(Translator.of(chat, now))), now)
