@@ -8,7 +8,7 @@ from functools import partial
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from scheduler.agenda.next_due import TICK, due_for, schedule_of, still_stands, title_at, unfired, zone_of
+from scheduler.agenda.next_due import TICK, due_for, schedule_for, still_stands, title_at, unfired, zone_of
 from scheduler.time.clock import Clock
 from storage import chats, due, firings, outbox
 from storage.database import Database, StorageError, Tx
@@ -131,7 +131,8 @@ def _advance(reminder: Reminder, chat: Chat, earlier: list[Firing], now: datetim
     """Move the row past `now`. Only the last repeat that fell due fires, and counts the others."""
     if not reminder.next_due or reminder.next_due > now:  # changed before its chat was locked
         return []
-    schedule, zone, was_due = schedule_of(reminder.item), zone_of(chat), reminder.next_due
+    zone, was_due = zone_of(chat), reminder.next_due
+    schedule = schedule_for(reminder, zone)
     last, passed, next_start, next_due = None, 0, None, None
     for occurrence in unfired(schedule, zone, (reminder.next_start or now) - TICK, earlier):
         at = due_for(occurrence, reminder.minutes_before, schedule, zone)

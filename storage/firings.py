@@ -42,6 +42,11 @@ def recent(tx: Tx, reminder_ids: Collection[int], since: datetime) -> list[Firin
     return list(tx.scalars(select(Firing).where(Firing.id.in_(wanted))))
 
 
+def reminders_among(tx: Tx, reminder_ids: Collection[int]) -> set[int]:
+    """Those of the reminders that have ever fired."""
+    return set(tx.scalars(select(Firing.reminder_id).where(Firing.reminder_id.in_(reminder_ids)).distinct()))
+
+
 def latest(tx: Tx, chat: Chat, since: datetime, most: int, item_id: int | None = None) -> list[Firing]:
     """Those that reached the chat, newest first."""
     query = _LATEST

@@ -40,6 +40,10 @@ def by_uid(tx: Tx, chat: Chat, uids: Collection[str]) -> dict[str, Item]:
     return {item.uid: item for item in tx.scalars(query)}
 
 
+def with_uid_prefix(tx: Tx, chat: Chat, prefix: str) -> list[Item]:
+    return list(tx.scalars(_OF_CHAT.where(Item.uid.startswith(prefix, autoescape=True)), {"chat": chat.id}))
+
+
 def overlapping(tx: Tx, chat: Chat, since: datetime, until: datetime) -> list[Item]:
     return list(tx.scalars(_OVERLAPPING, {"chat": chat.id, "since": since, "until": until}))
 
@@ -52,9 +56,10 @@ def singles(tx: Tx, chat: Chat, since: datetime, most: int) -> list[Item]:
     return list(tx.scalars(_SINGLES, {"chat": chat.id, "since": since, "most": most}))
 
 
-def unfinished(tx: Tx, chat: Chat, since: datetime) -> list[Item]:
-    """The briefing included."""
-    return list(tx.scalars(_UNFINISHED.options(selectinload(Item.reminders)), {"chat": chat.id, "since": since}))
+def without_zone(tx: Tx, chat: Chat, since: datetime) -> list[Item]:
+    """The unfinished items whose schedule names no zone, the briefing included."""
+    query = _UNFINISHED.where(~Item.schedule.contains('"zone":"')).options(selectinload(Item.reminders))
+    return list(tx.scalars(query, {"chat": chat.id, "since": since}))
 
 
 def count_unfinished(tx: Tx, chat: Chat, since: datetime) -> int:

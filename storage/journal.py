@@ -1,10 +1,12 @@
 """The agenda's writes, by turn. Cards, Undo and edited messages rest on them."""
 
+from collections.abc import Collection
+
 from sqlalchemy import Select, bindparam, func, or_, select
-from sqlalchemy.orm import aliased
+from sqlalchemy.orm import aliased, joinedload
 
 from storage.database import Tx
-from storage.tables import Chat, JournalEntry
+from storage.tables import Chat, Item, JournalEntry
 
 _OF_TURN = (
     select(JournalEntry).filter_by(chat_id=bindparam("chat"), turn_id=bindparam("turn")).order_by(JournalEntry.id)
@@ -21,8 +23,16 @@ def of_turn(tx: Tx, chat: Chat, turn_id: int, most: int | None = None) -> list[J
     return list(tx.scalars(query, {"chat": chat.id, "turn": turn_id, "most": most}))
 
 
-def to_undo(tx: Tx, chat: Chat, turn_id: int, most: int) -> list[JournalEntry]:
-    return list(tx.scalars(_standing(chat).filter_by(turn_id=turn_id).order_by(JournalEntry.id.desc()).limit(most)))
+def to_undo(tx: Tx, chat: Chat, turn_id: int, most: int, below: int | None = None) -> list[JournalEntry]:
+    """The turn's last writes that still stand, or those before the entry `below`, with all that Undo needs."""
+    query = _standing(chat).filter_by(turn_id=turn_id).order_by(JournalEntry.id.desc()).limit(most)
+    if below:
+        query = query.where(JournalEntry.id < below)
+    return list(tx.scalars(query.options(joinedload(JournalEntry.item).selectinload(Item.reminders))))
+
+
+def count_to_undo(tx: Tx, chat: Chat, turn_id: int) -> int:
+    return tx.scalar(_standing(chat).filter_by(turn_id=turn_id).with_only_columns(func.count(JournalEntry.id))) or 0
 
 
 def last(tx: Tx, chat: Chat) -> JournalEntry | None:
@@ -36,8 +46,8 @@ def turn_of_message(tx: Tx, chat: Chat, message_id: int, other_than: int) -> int
     return tx.scalar(query.with_only_columns(func.max(JournalEntry.turn_id)))
 
 
-def overwritten(tx: Tx, chat: Chat, turn_id: int) -> JournalEntry | None:
-    """An entry of the turn whose item, firing or setting another turn has changed since."""
+def overwritten(tx: Tx, chat: Chat, turn_id: int, among: Collection[int] | None = None) -> JournalEntry | None:
+    """An entry of the turn, or one of those ids, whose item, firing or setting another turn has changed since."""
     ours, later = JournalEntry, aliased(JournalEntry)
     newer = select(later.id).where(later.id > ours.id, later.turn_id != turn_id, ~later.undone)
     is_overwritten = or_(
@@ -45,7 +55,8 @@ def overwritten(tx: Tx, chat: Chat, turn_id: int) -> JournalEntry | None:
         newer.where(later.firing_id == ours.firing_id).exists(),
         ours.setting.is_not(None) & newer.where(later.chat_id == chat.id, later.setting == ours.setting).exists(),
     )
-    return tx.scalar(_standing(chat).filter_by(turn_id=turn_id).where(is_overwritten).limit(1))
+    query = _standing(chat).filter_by(turn_id=turn_id).where(is_overwritten).limit(1)
+    return tx.scalar(query if among is None else query.where(ours.id.in_(among)))
 
 
 def title_of(entry: JournalEntry) -> str:

@@ -16,6 +16,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    false,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, MappedAsDataclass, mapped_column, relationship
 
@@ -161,7 +162,7 @@ class Item(Base):
     __table_args__ = (
         UniqueConstraint("chat_id", "uid"),  # a second import updates
         UniqueConstraint("chat_id", "number"),
-        Index(None, "chat_id", "cancelled", "ends_at"),
+        Index(None, "chat_id", "cancelled", "ends_at", "starts_at"),
         NEVER_REUSE_IDS,
     )
 
@@ -180,6 +181,8 @@ class Item(Base):
     notes: Mapped[str | None] = mapped_column(default=None)
     participants: Mapped[list[str]] = mapped_column(default_factory=list)
     foreign: Mapped[bool] = mapped_column("is_foreign", default=False)  # from a file or a forward
+    busy: Mapped[bool | None] = mapped_column(default=None)  # whether it takes up time; None if its calendar is silent
+    source: Mapped[str | None] = mapped_column(default=None)  # its own text, as its calendar last had it
     thread: Mapped[int | None] = mapped_column(default=None)
     person_id: Mapped[int | None] = mapped_column(default=None)
     person_name: Mapped[str | None] = mapped_column(default=None)
@@ -201,6 +204,7 @@ class Reminder(Base):
     minutes_before: Mapped[int] = mapped_column(default=0)
     message: Mapped[str | None] = mapped_column(default=None)  # None: the item's title says it all
     insist_minutes: Mapped[int | None] = mapped_column(default=None)
+    exceptional: Mapped[bool] = mapped_column(default=False, server_default=false())  # an alarm of single occurrences
     cancelled: Mapped[bool] = mapped_column(default=False)
     next_start: Mapped[datetime | None] = mapped_column(default=None)  # the start that it announces next
     next_due: Mapped[datetime | None] = mapped_column(default=None)

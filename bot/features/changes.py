@@ -15,7 +15,7 @@ from bot.tools.doubts import OtherReading
 from bot.views import items as item_views
 from bot.views.messages import bold, button, in_rows, lines, short
 from scheduler import phrases
-from scheduler.agenda import plans, readings
+from scheduler.agenda import overview, plans, readings
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.next_due import schedule_of
 from scheduler.agenda.writes import active_reminders
@@ -69,10 +69,11 @@ def open_item(context: ChatContext, item_id: int) -> None:
         button(say.label("📎 Calendar"), "export", item.id),
         button(say.label("🗑 Cancel"), "cancel", item.id),
     ]
+    notes = overview.nearest(item, context.agenda.zone, context.now).notes
     heading = f"{item_views.ICONS[item.kind]} " + bold(item.title) + f" · #{item.number}"
     reply(
         context,
-        lines(heading, item_views.details(say, context.chat, item), short(item.notes or "", 500)),
+        lines(heading, item_views.details(say, context.chat, item), short(notes or "", 500)),
         in_rows(buttons, 2),
         item,
     )

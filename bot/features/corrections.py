@@ -1,11 +1,13 @@
 """Taking a turn back: by Undo, or by editing the message that began it."""
 
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 from bot.chat import memory
 from bot.chat.context import ChatContext
+from bot.chat.meter import Meter
 from bot.chat.registry import command, pressed
-from bot.chat.replies import reply, show
+from bot.chat.replies import reply
 from bot.chat.turn import Job, Turn
 from bot.features import reminders
 from bot.views import cards
@@ -16,7 +18,8 @@ from scheduler.agenda.undo import take_back
 from storage import inbox, journal, outbox
 from storage.enums import InboxState
 
-BATCH = 200  # an import is taken back in steps, so that no reminder waits for it
+BATCH = 100  # an import is taken back in steps, so that no reminder waits for it
+MOST_CORRECTED = 200  # writes of a message that is edited
 FRESH = timedelta(days=1)
 
 
@@ -37,25 +40,45 @@ def undo_last(context: ChatContext, _: str) -> Job | None:
 
 @pressed("undo")
 def undo(context: ChatContext, turn_id: int) -> Job | None:
-    async def in_steps(turn: Turn) -> None:
-        while await turn.step(lambda context: _many_left(context, turn_id)):
-            await turn.step(lambda context: take_back(context.agenda, turn_id, BATCH))
-        await turn.conclude(lambda context: undo(context, turn_id))
+    work = _Undoing(turn_id, journal.count_to_undo(context.tx, context.chat, turn_id))
+    if work.total <= BATCH:
+        return work.finish(context)
+    context.progress.undoing = turn_id
 
-    if _many_left(context, turn_id):
-        context.progress.undoing = turn_id
-        return in_steps
-    take_back(context.agenda, turn_id, BATCH)
-    if (running := inbox.at_model(context.tx, context.chat)) and running.id == turn_id:
-        running.state = InboxState.DONE  # or its model would go on writing
-    entries = journal.of_turn(context.tx, context.chat, turn_id, cards.MOST_WRITES)
-    if len(entries) == 1 and entries[0].firing:
-        reminders.show_state(context, entries[0].firing)
-    else:
-        show(context, cards.taken_back(context.say, entries))
-    _refresh_card(context, turn_id)
-    memory.note(context, "the last change was undone")
-    return None
+    async def in_steps(turn: Turn) -> None:
+        while work.total - work.done > BATCH:
+            await turn.step(work.step)
+        await turn.conclude(work.finish)
+
+    return in_steps
+
+
+@dataclass
+class _Undoing:
+    """A turn on its way back. After a crash, a new one begins with what is left."""
+
+    turn_id: int
+    total: int
+    done: int = 0
+    below: int | None = None  # the last entry that was taken back
+    meter: Meter = field(default_factory=Meter)
+
+    def step(self, context: ChatContext) -> None:
+        entries = take_back(context.agenda, self.turn_id, BATCH, self.below)
+        self.done, self.below = self.done + len(entries), entries[-1].id
+        self.meter.show(context, context.say("⏳ Undoing: {done} of {total}…", done=self.done, total=self.total))
+
+    def finish(self, context: ChatContext) -> None:
+        take_back(context.agenda, self.turn_id, BATCH, self.below)
+        if (running := inbox.at_model(context.tx, context.chat)) and running.id == self.turn_id:
+            running.state = InboxState.DONE  # or its model would go on writing
+        entries = journal.of_turn(context.tx, context.chat, self.turn_id, cards.MOST_WRITES)
+        if len(entries) == 1 and entries[0].firing:
+            reminders.show_state(context, entries[0].firing)
+        else:
+            self.meter.finish(context, cards.taken_back(context.say, entries))
+        _refresh_card(context, self.turn_id)
+        memory.note(context, "the last change was undone")
 
 
 def take_up(context: ChatContext) -> bool:
@@ -77,7 +100,7 @@ def take_up(context: ChatContext) -> bool:
 def replace_earlier(context: ChatContext) -> None:
     """Remove what an edited message first made. It stays until something new is made in its place."""
     earlier = context.progress.corrects
-    if not earlier or not (writes := journal.to_undo(context.tx, context.chat, earlier, BATCH)):
+    if not earlier or not (writes := journal.to_undo(context.tx, context.chat, earlier, MOST_CORRECTED)):
         return
     if made := [write.item for write in writes if write.item and not write.before]:
         corrected = {entry.item for entry in journal.of_turn(context.tx, context.chat, context.entry.id)}
@@ -86,12 +109,8 @@ def replace_earlier(context: ChatContext) -> None:
             context.agenda.written.pop()
             context.extras.replaced.append(item.id)
     else:
-        take_back(context.agenda, earlier, BATCH)
+        take_back(context.agenda, earlier, len(writes))
     _refresh_card(context, earlier)
-
-
-def _many_left(context: ChatContext, turn_id: int) -> bool:
-    return len(journal.to_undo(context.tx, context.chat, turn_id, BATCH + 1)) > BATCH
 
 
 def _refresh_card(context: ChatContext, turn_id: int) -> None:

@@ -57,6 +57,7 @@ class FreeSpan(Result):
 
 class FreeTime(Result):
     free: list[FreeSpan]
+    taken_all_day: list[ItemFacts] | None = None
     has_more: bool | None = None
 
 
@@ -95,7 +96,7 @@ def find_items(context: ToolContext, search: Search) -> Found:
         chat.focus_id = entries[0].item.id
     described = [describe(context, entry) for entry in entries[:MOST]]
     for facts, entry in zip(described, entries, strict=False) if search.with_notes else ():
-        facts.notes = short(entry.item.notes or "", MOST_NOTES) or None
+        facts.notes = short(entry.notes or "", MOST_NOTES) or None
     sent = [firing for firing in firings.latest(tx, chat, now - RECENT, 200) if firing.reminder.item in found]
     return Found(
         items=described,
@@ -116,7 +117,9 @@ def find_free_time(context: ToolContext, days: FreeDays) -> FreeTime:
     if days.show:
         context.drawings.append(Message(items.free_time(context.say, spans[:MOST], has_more=len(spans) > MOST)))
     free = [FreeSpan(start=stamp(context, start), end=stamp(context, end)) for start, end in spans[:MOST]]
-    return FreeTime(free=free, has_more=len(spans) > MOST or None)
+    whole_days = islice(overview.whole_days(context.tx, context.chat, max(since, context.now), until), MOST_SENT)
+    taken = [describe(context, entry) for entry in whole_days]
+    return FreeTime(free=free, taken_all_day=taken or None, has_more=len(spans) > MOST or None)
 
 
 def _span(context: ToolContext, days: Days) -> tuple[datetime, datetime | None]:

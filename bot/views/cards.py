@@ -12,7 +12,7 @@ from scheduler.time.recurrence import instant, own_zone
 from scheduler.time.schedule import Schedule
 from storage import journal
 from storage.database import Tx
-from storage.enums import ItemKind
+from storage.enums import ItemKind, Setting
 from storage.tables import Chat, Item, JournalEntry, Json
 
 IN_FULL = 3  # with more items, each gets one line
@@ -84,6 +84,8 @@ def _other_blocks(tx: Tx, say: Translator, chat: Chat, entries: list[JournalEntr
 def taken_back(say: Translator, entries: list[JournalEntry]) -> Markup:
     """Name what Undo took back. "Taken back: Dentist" would mislead where a cancellation was undone."""
     titles = list(dict.fromkeys(short(subject(say, entry), 40) for entry in entries))
+    if not titles:  # the journal has let them go
+        return say("↩️ Taken back.")
     listed = ", ".join(titles[:MOST_TITLES] + ["…"] * (len(titles) > MOST_TITLES))
     if any(_first_images(entries).values()) or not all(entry.item for entry in entries):
         return say("↩️ As before: {titles}", titles=listed)
@@ -91,7 +93,8 @@ def taken_back(say: Translator, entries: list[JournalEntry]) -> Markup:
 
 
 def subject(say: Translator, entry: JournalEntry) -> str:
-    return say.label(settings.LABELS[entry.setting]) if entry.setting else journal.title_of(entry)
+    title = journal.title_of(entry).strip()
+    return title or say.label(settings.LABELS[entry.setting or Setting.BRIEFING])  # the one item without a title
 
 
 def _first_images(entries: list[JournalEntry]) -> dict[Item, Json | None]:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from scheduler.time.recurrence import Occurrence, instant, last_end, occurrences, own_zone, wall_time
-from scheduler.time.schedule import Schedule
+from scheduler.time.recurrence import Occurrence, instant, is_planned, last_end, occurrences, own_zone, wall_time
+from scheduler.time.schedule import Change, Schedule
 from storage.enums import ItemKind
 from storage.tables import Chat, Firing, Item, Reminder
 
@@ -21,6 +21,22 @@ def zone_of(chat: Chat) -> ZoneInfo:
 
 def schedule_of(item: Item) -> Schedule:
     return Schedule.model_validate_json(item.schedule)
+
+
+def schedule_for(reminder: Reminder, zone: ZoneInfo) -> Schedule:
+    """The occurrences that the reminder announces: all of its item's, or those that have it as their own alarm."""
+    schedule, minutes = schedule_of(reminder.item), reminder.minutes_before
+    if not reminder.exceptional:
+        return schedule
+    rings_anyway = any(
+        r.minutes_before == minutes and not (r.exceptional or r.cancelled) for r in reminder.item.reminders
+    )
+    own = {
+        key: change
+        for key, change in schedule.exceptions.items()
+        if minutes in change.alarms and not rings_anyway and is_planned(schedule, zone, key)
+    } or {schedule.start: Change(skipped=True)}
+    return schedule.model_copy(update={"start": min(own), "rules": (), "extra": tuple(own), "exceptions": own})
 
 
 def store_schedule(item: Item, schedule: Schedule, zone: ZoneInfo) -> None:

@@ -7,7 +7,7 @@ from datetime import datetime, time, timedelta
 from itertools import islice, takewhile
 from zoneinfo import ZoneInfo
 
-from rapidfuzz import fuzz, utils
+from rapidfuzz import fuzz, process, utils
 
 from scheduler.agenda.next_due import DAY, TICK, schedule_of, still_stands, zone_of
 from scheduler.time.recurrence import Occurrence, occurrences
@@ -21,6 +21,7 @@ ASSUMED_LENGTH = timedelta(minutes=30)  # of an appointment that names none
 WAKING_HOURS = time(8), time(20)
 CLOSE_MATCH = 85
 CLASHES_AHEAD = 8  # occurrences of a series that are checked
+MOST_CLASHES = 3  # no further occurrence is checked once so many are found
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,19 @@ class Entry:
     title: str
     location: str | None
     snoozed: bool = False
+    own_notes: str | None = None  # of this occurrence alone
+
+    @property
+    def notes(self) -> str | None:
+        return self.own_notes or self.item.notes
 
     @property
     def takes_time(self) -> bool:
-        return self.item.kind == ItemKind.APPOINTMENT and not self.schedule.all_day
+        """Unless its calendar says otherwise, a day that comes every year, such as a birthday, takes none."""
+        if self.item.kind != ItemKind.APPOINTMENT:
+            return False
+        is_anniversary = self.schedule.all_day and any("FREQ=YEARLY" in rule for rule in self.schedule.rules)
+        return not is_anniversary if self.item.busy is None else self.item.busy
 
     @property
     def busy_until(self) -> datetime:
@@ -45,7 +55,9 @@ class Entry:
 def entry_for(item: Item, schedule: Schedule, occurrence: Occurrence) -> Entry:
     change = occurrence.change
     title, location = (change and change.title) or item.title, (change and change.location) or item.location
-    return Entry(item, schedule, occurrence.start, occurrence.end, title, location)
+    return Entry(
+        item, schedule, occurrence.start, occurrence.end, title, location, own_notes=change.notes if change else None
+    )
 
 
 def entries_of(item: Item, zone: ZoneInfo, since: datetime) -> Iterator[Entry]:
@@ -86,20 +98,26 @@ def search(tx: Tx, chat: Chat, words: str, since: datetime, most: int) -> list[I
     wanted = utils.default_process(words).split() or [words.strip()]
     labels = items.labels(tx, chat, since) | {entry.item.id: entry.title for entry in _snoozed(tx, chat)}
     labels = {id: label.lower() for id, label in labels.items()}
-    found = [id for id, label in labels.items() if all(word in label for word in wanted)] or [
-        id
-        for id, label in labels.items()
-        if all(len(label) > 3 and fuzz.partial_ratio(word, label) >= CLOSE_MATCH for word in wanted)
-    ]
+    found = [id for id, label in labels.items() if all(word in label for word in wanted)]
+    if not found:
+        close = {id: label for id, label in labels.items() if len(label) > 3}
+        for word in wanted:
+            matches = process.extract(word, close, scorer=fuzz.partial_ratio, score_cutoff=CLOSE_MATCH, limit=None)
+            close = {id: label for label, _, id in matches}
+        found = list(close)
     return items.with_ids(tx, chat, sorted(found)[-most:])
 
 
 def clashes(tx: Tx, chat: Chat, item: Item, now: datetime) -> list[Entry]:
+    """The appointments that overlap its next occurrences. Whole days are no clash."""
+    coming = islice(entries_of(item, zone_of(chat), now), CLASHES_AHEAD)
     found: dict[int, Entry] = {}
-    for entry in islice(entries_of(item, zone_of(chat), now), CLASHES_AHEAD):
-        for other in _busy(tx, chat, entry.start, entry.busy_until) if entry.takes_time else []:
-            if other.item.id != item.id:
+    for entry in (entry for entry in coming if entry.takes_time and not entry.schedule.all_day):
+        for other in _busy(tx, chat, entry.start, entry.busy_until):
+            if other.item.id != item.id and not other.schedule.all_day:
                 found.setdefault(other.item.id, other)
+        if len(found) >= MOST_CLASHES:
+            break
     return list(found.values())
 
 
@@ -107,29 +125,34 @@ def free_time(
     tx: Tx, chat: Chat, since: datetime, until: datetime, length: timedelta
 ) -> Iterator[tuple[datetime, datetime]]:
     """Gaps of at least `length` in the waking hours of each day."""
-    zone = zone_of(chat)
-    day = since.astimezone(zone).date()
+    zone, busy = zone_of(chat), _busy(tx, chat, since, until)
+    day, entry, taken_until = since.astimezone(zone).date(), next(busy, None), since
     while (opens := max(since, datetime.combine(day, WAKING_HOURS[0], zone))) < until:
         closes = min(until, datetime.combine(day, WAKING_HOURS[1], zone))
-        for start, end in [
-            *((e.start, e.busy_until) for e in _busy(tx, chat, opens, closes)),
-            (closes, closes),
-        ]:
-            if start - opens >= length:
-                yield opens, start
-            opens = max(opens, end)
+        taken_until = max(taken_until, opens)
+        while entry and entry.start < closes:
+            if entry.start - taken_until >= length:
+                yield taken_until, entry.start
+            taken_until, entry = max(taken_until, entry.busy_until), next(busy, None)
+        if closes - taken_until >= length:
+            yield taken_until, closes
         day += DAY
 
 
-def _busy(tx: Tx, chat: Chat, since: datetime, until: datetime) -> list[Entry]:
+def whole_days(tx: Tx, chat: Chat, since: datetime, until: datetime) -> Iterator[Entry]:
+    """The all-day entries that leave no free time."""
+    return _busy(tx, chat, since, until, only_days=True)
+
+
+def _busy(tx: Tx, chat: Chat, since: datetime, until: datetime, only_days: bool = False) -> Iterator[Entry]:
     early = since - ASSUMED_LENGTH
     streams = [
         entries_of(item, zone_of(chat), early)
         for item in items.overlapping(tx, chat, early, until)
-        if item.kind == ItemKind.APPOINTMENT
+        if item.kind == ItemKind.APPOINTMENT and (not only_days or schedule_of(item).all_day)
     ]
     near = takewhile(lambda entry: entry.start < until, heapq.merge(*streams, key=_order))
-    return [entry for entry in near if entry.takes_time and entry.busy_until > since]
+    return (entry for entry in near if entry.takes_time and entry.busy_until > since)
 
 
 def _snoozed(tx: Tx, chat: Chat) -> list[Entry]:

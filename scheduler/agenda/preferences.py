@@ -52,7 +52,7 @@ def briefing(tx: Tx, chat: Chat) -> time | None:
 
 def following_the_zone(agenda: Agenda) -> list[Item]:
     """The items that keep their time of day when the chat travels."""
-    return [item for item in items.unfinished(agenda.tx, agenda.chat, agenda.now - DAY) if not schedule_of(item).zone]
+    return items.without_zone(agenda.tx, agenda.chat, agenda.now - DAY)
 
 
 def _change_zone(agenda: Agenda, name: str | None) -> None:

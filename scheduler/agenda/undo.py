@@ -6,15 +6,20 @@ from scheduler.agenda import answers, next_due, preferences
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.writes import ITEM_FIELDS, REMINDER_FIELDS, Agenda, image
 from storage import journal
-from storage.tables import Item, Json
+from storage.tables import Item, JournalEntry, Json
 
 
-def take_back(agenda: Agenda, turn_id: int, most: int) -> None:
-    """Take back the turn's last `most` writes."""
-    if not (entries := journal.to_undo(agenda.tx, agenda.chat, turn_id, most)):
+def take_back(agenda: Agenda, turn_id: int, most: int, below: int | None = None) -> list[JournalEntry]:
+    """Take back the turn's last `most` writes, and return them, the newest first.
+
+    The first step checks the whole turn. A further one goes on below the last entry of the step before.
+    """
+    if not (entries := journal.to_undo(agenda.tx, agenda.chat, turn_id, most, below)):
         raise Refused("nothing_to_undo")
-    if overwritten := journal.overwritten(agenda.tx, agenda.chat, turn_id):
+    among = [entry.id for entry in entries] if below else None
+    if overwritten := journal.overwritten(agenda.tx, agenda.chat, turn_id, among):
         raise Refused("changed_since", title=journal.title_of(overwritten), setting=overwritten.setting)
+    agenda.prepare(entry.item for entry in entries if entry.item)
     for entry in entries:
         entry.undone = True
         if entry.item:
@@ -23,11 +28,12 @@ def take_back(agenda: Agenda, turn_id: int, most: int) -> None:
             answers.restore(agenda, entry.firing, answers.Answer.model_validate(entry.before))
         else:
             preferences.put(agenda, preferences.Preferences.model_validate(entry.before))
+    return entries
 
 
 def _restore(agenda: Agenda, item: Item, before: Json | None, written_at: datetime) -> None:
     was = image(item)
-    before = before or {**was, "cancelled": True}
+    before = was | (before or {"cancelled": True, "source": None})  # an older image lacks the newer fields
     for name in ITEM_FIELDS:
         setattr(item, name, before[name])
     for reminder, earlier in zip(item.reminders, before["reminders"], strict=False):
@@ -35,7 +41,8 @@ def _restore(agenda: Agenda, item: Item, before: Json | None, written_at: dateti
             setattr(reminder, name, earlier[name])
     for added in item.reminders[len(before["reminders"]) :]:
         added.cancelled = True
-    next_due.store_schedule(item, next_due.schedule_of(item), agenda.zone)
+    if item.schedule != was["schedule"] or not item.cancelled:
+        next_due.store_schedule(item, next_due.schedule_of(item), agenda.zone)
     # What fell due meanwhile and has not fired comes late; a series just goes on.
     since = agenda.author.at if item.repeats else min(written_at, agenda.author.at)
     agenda.aim(item, was, since, catch_up=False)

@@ -3,7 +3,7 @@
 Every write is checked, goes into the journal with what it replaces, and aims the item's reminders anew.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -22,7 +22,7 @@ from storage.enums import ItemKind
 from storage.tables import Chat, Item, JournalEntry, Json, Reminder
 
 GRACE = timedelta(minutes=1)  # "at 10:00", written at 10:00:20, means now
-ITEM_FIELDS = "title", "schedule", "location", "notes", "participants", "cancelled", "version"
+ITEM_FIELDS = "title", "schedule", "location", "notes", "participants", "cancelled", "version", "busy", "source"
 REMINDER_FIELDS = "minutes_before", "message", "insist_minutes", "cancelled"
 
 
@@ -39,13 +39,15 @@ class Author:
 
 
 def active_reminders(item: Item) -> list[Reminder]:
-    return [reminder for reminder in item.reminders if not reminder.cancelled]
+    """Those that announce every occurrence."""
+    return [reminder for reminder in item.reminders if not (reminder.cancelled or reminder.exceptional)]
 
 
 class Agenda:
     def __init__(self, tx: Tx, chat: Chat, now: datetime, author: Author) -> None:
         self.tx, self.chat, self.now, self.author = tx, chat, now, author
         self.written: list[JournalEntry] = []  # what no message has confirmed yet
+        self._unfired: set[int] = set()  # reminders that are known to have no firing
 
     @property
     def zone(self) -> ZoneInfo:
@@ -87,7 +89,7 @@ class Agenda:
             raise Refused("past", moment=item.starts_at)
 
     def stop_reminding(self, item: Item, minutes: int | None = None) -> None:
-        chosen = [r for r in active_reminders(item) if minutes in (None, r.minutes_before)]
+        chosen = [r for r in item.reminders if not r.cancelled and minutes in (None, r.minutes_before)]
         if minutes is not None and not chosen:
             raise Refused("no_such_reminder")
         with self.writing(item):
@@ -198,11 +200,18 @@ class Agenda:
         entries = journal.of_turn(self.tx, self.chat, self.author.turn_id)
         return [entry.item for entry in entries if entry.item and not entry.before]
 
-    def add_reminder(self, item: Item, minutes: int) -> Reminder:
-        if len(active_reminders(item)) >= limits.MAX_REMINDERS:
+    def add_reminder(self, item: Item, minutes: int, exceptional: bool = False) -> Reminder:
+        if not exceptional and len(active_reminders(item)) >= limits.MAX_REMINDERS:
             raise Refused("too_many_reminders")
-        item.reminders.append(Reminder(chat_id=self.chat.id, platform=self.chat.platform, minutes_before=minutes))
-        return item.reminders[-1]
+        chat = self.chat
+        reminder = Reminder(chat_id=chat.id, platform=chat.platform, minutes_before=minutes, exceptional=exceptional)
+        item.reminders.append(reminder)
+        return reminder
+
+    def prepare(self, many: Iterable[Item]) -> None:
+        """Before writes to many items: one query in place of one for each reminder."""
+        ids = {reminder.id for item in many for reminder in item.reminders}
+        self._unfired = ids - firings.reminders_among(self.tx, ids)
 
     @contextmanager
     def writing(self, item: Item, catch_up: bool = False, since: datetime | None = None) -> Iterator[None]:
@@ -231,13 +240,17 @@ class Agenda:
         for position, reminder in enumerate(item.reminders):
             if moved or were[position : position + 1] != [(reminder.minutes_before, reminder.cancelled)]:
                 lead = timedelta(minutes=max(reminder.minutes_before, 0))
-                fired = firings.recent(self.tx, [reminder.id], since - lead - DAY) if reminder.id else []
+                is_off = item.cancelled or reminder.cancelled
+                may_have_fired = reminder.id and reminder.id not in self._unfired
+                fired = (
+                    firings.recent(self.tx, [reminder.id], since - lead - DAY) if may_have_fired and not is_off else []
+                )
                 # A firing that this write keeps from being sent must not stand in for an earlier new time.
                 served = (o for o in fired if o.sent_at or next_due.still_stands(o))
                 latest = max((min(o.scheduled_at, self.now) for o in served), default=since)
                 next_due.arm(
                     reminder,
-                    schedule_of(item),
+                    next_due.schedule_for(reminder, self.zone),
                     self.zone,
                     max(since, latest),
                     fired,

@@ -1,15 +1,18 @@
 """One VEVENT, read by itself: a single event, the head of a series or one changed occurrence."""
 
 import hashlib
+import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from icalendar import vDuration
 
-from scheduler.ical.events import ALL_DAY_LEAD, Event, LeftOut, Unusable
+from scheduler.ical.events import ALL_DAY_LEAD, Assumption, Event, LeftOut, Unclear, Unusable
 from scheduler.ical.syntax import Component, Property
 from scheduler.ical.zones import UTC_ZONE, Zones
 from scheduler.time.recurrence import DAY_MINUTES, instant, wall_time
@@ -41,11 +44,13 @@ class Time(NamedTuple):
 class FileEntry:
     event: Event  # without the dates below, which need the whole series
     start: Time
-    sequence: int
+    component: Component
+    zones: Zones
     original: Time | None  # RECURRENCE-ID
     and_future: bool
     added: list[tuple[Time, int | None]]  # RDATE, with its own minutes if it is a period
     excluded: list[Time]
+    assumed: set[Assumption]
 
 
 def uid_of(component: Component) -> str:
@@ -57,16 +62,17 @@ def uid_of(component: Component) -> str:
 
 def read_entry(component: Component, zones: Zones, cancelled: bool, left_out: Counter[LeftOut]) -> FileEntry:
     """Raises Unusable."""
-    recurrence_id = component.first("RECURRENCE-ID")
-    start_line = component.first("DTSTART") or recurrence_id
+    cancelled = cancelled or component.text("STATUS").upper() == "CANCELLED"
+    times, recurrence_id = _Times(zones), component.first("RECURRENCE-ID")
+    # A cancellation need not say when the event was.
+    start_line = component.first("DTSTART") or recurrence_id or (component.first("DTSTAMP") if cancelled else None)
     if start_line is None:
         raise Unusable("no_start")
-    start = _time(start_line, zones)
-    end = component.first("DTEND") or component.first("DURATION")
+    start = times.read(start_line)
     schedule = Schedule(
         start=start.local,
         all_day=start.is_date,
-        minutes=_minutes(start, end, zones) if end else None,
+        minutes=times.length(start, component.first("DTEND") or component.first("DURATION")),
         zone=start.zone.key if start.zone else None,
         rules=_rules(component, start, zones),
     )
@@ -76,71 +82,109 @@ def read_entry(component: Component, zones: Zones, cancelled: bool, left_out: Co
         schedule=schedule,
         location=component.text("LOCATION") or None,
         notes=component.text("DESCRIPTION") or None,
-        participants=tuple(dict.fromkeys(filter(None, map(_participant, component.all("ATTENDEE"))))),
-        alarms=_alarms(component, start, schedule, zones, left_out),
-        cancelled=cancelled or component.text("STATUS").upper() == "CANCELLED",
+        participants=tuple(dict.fromkeys(filter(None, map(participant, component.all("ATTENDEE"))))),
+        cancelled=cancelled,
+        busy=_busy(component),
+        sequence=component.number("SEQUENCE"),
+        modified=component.text("LAST-MODIFIED"),
     )
-    return FileEntry(
+    entry = FileEntry(
         event,
         start,
-        sequence=component.number("SEQUENCE"),
-        original=_time(recurrence_id, zones) if recurrence_id else None,
+        component,
+        zones,
+        original=times.read(recurrence_id) if recurrence_id else None,
         and_future=bool(recurrence_id and recurrence_id.parameter("RANGE").upper() == "THISANDFUTURE"),
-        added=[_period(line, zones) for line in _listed(component, "RDATE")],
-        excluded=[_time(line, zones) for line in _listed(component, "EXDATE")],
+        added=list(times.listed(component.all("RDATE"))),
+        excluded=[time for time, _ in times.listed(component.all("EXDATE"))],
+        assumed=times.assumed,
     )
+    alarms = _alarms(entry, left_out)
+    return replace(entry, event=replace(event, alarms=alarms)) if alarms else entry
 
 
-def _listed(component: Component, name: str) -> list[Property]:
-    lines = component.all(name)
-    return [line._replace(value=value) for line in lines for value in line.value.split(",") if value.strip()]
+class _Times:
+    """Reads one entry's times, and notes what it had to assume."""
+
+    def __init__(self, zones: Zones) -> None:
+        self.zones = zones
+        self.assumed: set[Assumption] = set()
+
+    def read(self, line: Property) -> Time:
+        value, default = line.value.strip().upper(), self.zones.default
+        moment = _moment(value)
+        if "T" not in value:
+            return Time(moment, None, is_date=True)
+        if moment.tzinfo is None:
+            tzid = line.parameter("TZID")
+            return Time(moment, self.zones.find(tzid, moment.year, self.assumed) if tzid else default)
+        # The calendar's own zone, unless its wall clock shows this time twice and would mean the first.
+        zone = default if default and not moment.astimezone(default).fold else UTC_ZONE
+        return Time(wall_time(moment, zone), zone)
+
+    def listed(self, lines: list[Property]) -> Iterator[tuple[Time, int | None]]:
+        """Each date of these lines, with its minutes if it is a period."""
+        for line in lines:
+            for value in filter(str.strip, line.value.split(",")):
+                first, _, last = value.partition("/")
+                try:
+                    start = self.read(line._replace(value=first))
+                except Unusable:
+                    self.assumed.add(Assumption(Unclear.DATE))
+                    continue
+                yield start, self.length(start, line._replace(value=last)) if last else None
+
+    def length(self, start: Time, end_line: Property | None) -> int | None:
+        """The minutes up to an end or of a duration; None if there is none that makes sense."""
+        if end_line is None:
+            return None
+        with suppress(Unusable):
+            if (minutes := self._minutes(start, end_line)) >= 0:
+                return minutes or None
+        self.assumed.add(Assumption(Unclear.END))
+        return None
+
+    def _minutes(self, start: Time, end_line: Property) -> int:
+        zone = start.zone or self.zones.chat
+        if "P" in end_line.value.upper():
+            length = _duration(end_line.value)
+            if length < timedelta():
+                return -1
+            days = timedelta(length.days)  # days follow the wall clock, hours do not
+            end = Time(wall_time(instant(start.local + days, zone) + length - days, UTC_ZONE), UTC_ZONE)
+        else:
+            end = self.read(end_line)
+            length = end.local - start.local
+        if start.is_date:
+            return (-(-length // timedelta(1)) or 1) * DAY_MINUTES
+        return round(min(end.instant(zone) - start.instant(zone), _LONGEST) / _MINUTE)
 
 
-def _time(line: Property, zones: Zones) -> Time:
-    value = line.value.strip().upper()
+def _moment(value: str) -> datetime:
+    """Also with the hour 24, which ends a day."""
+    in_range, days = re.subn(r"T24(?=:?00)", "T00", value)
     try:
-        moment = datetime.fromisoformat(value if "T" in value else value.removesuffix("Z"))
+        moment = datetime.fromisoformat(in_range if "T" in value else value.removesuffix("Z"))
     except ValueError:
         raise Unusable("no_start") from None
     if moment.year not in _YEARS:
         raise Unusable("no_start")
-    if "T" not in value:
-        return Time(moment, None, is_date=True)
-    if moment.tzinfo is None:
-        tzid = line.parameter("TZID")
-        return Time(moment, zones.find(tzid, moment.year) if tzid else zones.default)
-    # The calendar's own zone, unless its wall clock shows this time twice and would mean the first.
-    zone = zones.default if zones.default and not moment.astimezone(zones.default).fold else UTC_ZONE
-    return Time(wall_time(moment, zone), zone)
-
-
-def _period(line: Property, zones: Zones) -> tuple[Time, int | None]:
-    first, _, last = line.value.partition("/")
-    start = _time(line._replace(value=first), zones)
-    return start, _minutes(start, line._replace(value=last), zones) if last else None
+    return moment + timedelta(days)
 
 
 def _duration(text: str) -> timedelta:
+    """Also without the T before the hours, as in P1D2H."""
+    text = re.sub(r"(?<=[PDW])(?=\d+H)", "T", text.strip().upper())
     try:
-        duration: timedelta = vDuration.from_ical(text.strip().upper())  # type: ignore[no-untyped-call]
+        duration: timedelta = vDuration.from_ical(text)  # type: ignore[no-untyped-call]
     except (ValueError, OverflowError):
         raise Unusable("no_start") from None
     return max(-_LONGEST, min(duration, _LONGEST))
 
 
-def _minutes(start: Time, end_line: Property, zones: Zones) -> int | None:
-    """The length up to an end or of a duration; None if there is none."""
-    zone = start.zone or zones.chat
-    if "P" in end_line.value.upper():
-        length = max(_duration(end_line.value), timedelta())
-        days = timedelta(length.days)  # days follow the wall clock, hours do not
-        end = Time(wall_time(instant(start.local + days, zone) + length - days, UTC_ZONE), UTC_ZONE)
-    else:
-        end = _time(end_line, zones)
-        length = end.local - start.local
-    if start.is_date:
-        return max(1, -(-length // timedelta(1))) * DAY_MINUTES
-    return max(0, round(min(end.instant(zone) - start.instant(zone), _LONGEST) / _MINUTE)) or None
+def _busy(component: Component) -> bool | None:
+    said = component.text("TRANSP") or component.text("X-MICROSOFT-CDO-BUSYSTATUS")
+    return said.upper() not in ("TRANSPARENT", "FREE") if said else None
 
 
 def _rules(component: Component, start: Time, zones: Zones) -> tuple[str, ...]:
@@ -167,39 +211,39 @@ def _tidied(rule: str, start: Time) -> str:
     return joined({name: value for name, value in fields.items() if name not in idle})
 
 
-def _participant(attendee: Property) -> str:
+def participant(attendee: Property) -> str:
     scheme, _, address = attendee.text.partition(":")
     return attendee.parameter("CN").strip() or (address if scheme.lower() == "mailto" else "")
 
 
-def _alarms(
-    component: Component, start: Time, schedule: Schedule, zones: Zones, left_out: Counter[LeftOut]
-) -> tuple[int, ...]:
-    repeats = bool(schedule.rules or component.all("RDATE"))
+def leads_of(alarm: Component, entry: FileEntry) -> set[int]:
+    """The minutes before the entry's start at which one of its parts rings. Raises Unusable."""
+    if alarm.name != "VALARM" or alarm.text("ACTION").upper() == "NONE":  # Apple's way to say "no alarm"
+        return set()
+    first, pause = _offset(alarm, entry), _duration(alarm.text("DURATION") or "PT0S")
+    offsets = (first + count * pause for count in range(min(alarm.number("REPEAT"), MAX_ALARMS) + 1))
+    return {ALL_DAY_LEAD * entry.start.is_date - round(offset / _MINUTE) for offset in offsets}
+
+
+def _alarms(entry: FileEntry, left_out: Counter[LeftOut]) -> tuple[int, ...]:
     leads: set[int] = set()
-    for alarm in component.children:
-        if alarm.name != "VALARM" or alarm.text("ACTION").upper() == "NONE":  # Apple's way to say "no alarm"
-            continue
+    for alarm in entry.component.children:
         try:
-            first = _offset(alarm, start, schedule, repeats, zones)
-            pause = _duration(alarm.text("DURATION") or "PT0S")
+            leads |= leads_of(alarm, entry)
         except Unusable:
             left_out["alarm"] += 1
-            continue
-        offsets = (first + count * pause for count in range(min(alarm.number("REPEAT"), MAX_ALARMS) + 1))
-        leads |= {ALL_DAY_LEAD * start.is_date - round(offset / _MINUTE) for offset in offsets}
     kept = sorted((lead for lead in leads if abs(lead) <= _LONGEST_LEAD), reverse=True)[:MAX_ALARMS]
     left_out["alarm"] += len(leads) - len(kept)
     return tuple(kept)
 
 
-def _offset(alarm: Component, start: Time, schedule: Schedule, repeats: bool, zones: Zones) -> timedelta:
+def _offset(alarm: Component, entry: FileEntry) -> timedelta:
     """How long after the start the alarm first rings."""
-    trigger = alarm.first("TRIGGER")
+    trigger, start, schedule = alarm.first("TRIGGER"), entry.start, entry.event.schedule
     if trigger and "P" in trigger.value.upper():
         length = (schedule.minutes or DAY_MINUTES * start.is_date) * _MINUTE
         return _duration(trigger.value) + length * (trigger.parameter("RELATED").upper() == "END")
-    if trigger is None or repeats:  # a fixed time rings once, and ours would ring for every occurrence
+    if trigger is None or schedule.rules or entry.added:  # a fixed time rings once, and ours would ring each time
         raise Unusable("alarm")
-    zone = start.zone or zones.chat
-    return _time(trigger, zones).instant(zone) - start.instant(zone)
+    zone = start.zone or entry.zones.chat
+    return _Times(entry.zones).read(trigger).instant(zone) - start.instant(zone)

@@ -1,10 +1,12 @@
 """What goes into a calendar file and what comes out of one."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Literal
+from enum import StrEnum, auto
+from typing import Literal, NamedTuple
 
+from scheduler.agenda import limits, texts
 from scheduler.time.schedule import Schedule
 
 ALL_DAY_LEAD = 9 * 60  # an all-day event's alarms count from 09:00 here, and from midnight in a file
@@ -13,12 +15,27 @@ LeftOut = Literal[
     "not_an_event",  # a to-do, a journal entry, free/busy times
     "no_start",  # or a date that cannot be read
     "bad_rule",
-    "unknown_zone",
     "duplicate",  # another version of the same event is newer
     "alarm",  # only the alarm is left out
     "far_dates",  # a series that no rule can express is cut short
 ]
 Refusal = Literal["not_a_calendar", "broken", "too_many"]
+
+
+class Unclear(StrEnum):
+    """What a file may leave open."""
+
+    ENCODING = auto()
+    ZONE = auto()
+    END = auto()
+    DATE = auto()  # an added or excluded date of a series
+
+
+@dataclass(frozen=True)
+class Assumption:
+    about: Unclear
+    written: str = ""
+    taken: str = ""
 
 
 @dataclass(frozen=True)
@@ -33,12 +50,66 @@ class Event:
     cancelled: bool = False
     # One occurrence that came without its series: that series' UID, and the original start as an instant.
     replaces: tuple[str, datetime] | None = None
+    and_future: bool = False  # it replaces all the later occurrences too
+    busy: bool | None = None  # whether it takes up the person's time; None if that is not said
+    sequence: int = 0
+    modified: str = ""  # LAST-MODIFIED, which sorts as text
+    shares_uid: bool = False  # its file has a different event with this UID
+    source: str | None = field(default=None, compare=False)  # its own text, as a calendar of its own
+
+
+def fitted(event: Event, untitled: str = "") -> Event:
+    """The event as the agenda can hold it."""
+    return replace(
+        event,
+        title=texts.cut(event.title) or untitled,
+        location=texts.cut(event.location),
+        notes=texts.clean(event.notes or "") or None,
+        participants=tuple(filter(None, map(texts.cut, event.participants[: limits.MAX_PARTICIPANTS]))),
+        alarms=tuple(sorted(m for m in event.alarms if abs(m) <= limits.MAX_LEAD_MINUTES)[: limits.MAX_REMINDERS]),
+    )
 
 
 @dataclass(frozen=True)
 class Contents:
     events: list[Event]
     left_out: Counter[LeftOut]
+    assumed: Counter[Assumption]  # how many events each concerns
+
+
+class Choice(StrEnum):
+    """How the person wants a file imported."""
+
+    PLAIN = auto()
+    REMIND = auto()  # events without an alarm get the chat's default reminder
+    KEEP_BOTH = auto()  # an event that would update another is added beside it
+    FILE_WINS = auto()  # also against a newer version, and against what was changed here
+
+
+class Outcome(StrEnum):
+    """What one of a file's events does to the agenda."""
+
+    NEW = auto()
+    UPDATED = auto()
+    OVERRULED = auto()  # updated, in something that was changed here too
+    CANCELLED = auto()
+    UNCHANGED = auto()
+    KEPT = auto()  # as it was changed here
+    OLDER = auto()  # than what is stored, which stays
+
+
+class Label(NamedTuple):
+    start: datetime
+    all_day: bool
+    title: str
+
+
+@dataclass(frozen=True)
+class Effect:
+    outcome: Outcome
+    is_silent: bool  # it is still to come, and will not remind
+    old: Label | None = None
+    new: Label | None = None
 
 
 class BadCalendar(ValueError):

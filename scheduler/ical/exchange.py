@@ -1,31 +1,34 @@
-"""Between a chat's items and calendar files. Large files are worked on in a process of their own."""
+"""Between a chat's items and calendar files. Large files are worked on in a process of their own.
+
+The modules that need icalendar are loaded when the first file comes.
+"""
 
 import asyncio
 import pickle
 import sys
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache, partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter
 
 from scheduler.agenda.next_due import schedule_of, zone_of
-from scheduler.agenda.writes import active_reminders
+from scheduler.agenda.writes import Agenda, active_reminders
+from scheduler.ical.events import Assumption, BadCalendar, Choice, Effect, Event, Label, Outcome
+from scheduler.ical.identity import OWN
 from scheduler.time.recurrence import occurrences
 from storage import items
-from storage.database import Database
+from storage.database import Database, Tx
 from storage.tables import Chat, Item
-
-if TYPE_CHECKING:  # icalendar is loaded when the first file comes
-    from scheduler.ical.events import Event
 
 T = TypeVar("T")
 
-BATCH = 100
+BATCH = 50  # events in one transaction, which a reminder may have to wait for
 SAMPLE = 5
 SMALL_FILE, FEW_EVENTS = 50_000, 100  # quicker to do than a process is to start
 
@@ -35,8 +38,9 @@ class Parsed:
     count: int
     refusal: str | None = None
     upcoming: int = 0
-    sample: list[tuple[datetime, bool, str]] = field(default_factory=list)  # start, all-day, title
+    sample: list[Label] = field(default_factory=list)
     left_out: dict[str, int] = field(default_factory=dict)
+    assumed: Counter[Assumption] = field(default_factory=Counter)
     batches: list[str] = field(default_factory=list)
 
 
@@ -45,8 +49,21 @@ async def parse(data: bytes, zone: ZoneInfo, now: datetime) -> Parsed:
     return await (asyncio.to_thread(work) if len(data) < SMALL_FILE else _apart(work))
 
 
-def events_in(batch: str) -> list["Event"]:
-    return _batches().validate_json(batch)
+async def foresee(database: Database, chat: Chat, now: datetime, batches: list[str], untitled: str) -> list[Effect]:
+    """What importing the batches would do."""
+
+    def of_batch(batch: str, tx: Tx) -> list[Effect]:
+        from scheduler.ical import importing
+
+        return list(importing.foresee(tx, chat, now, _batches().validate_json(batch), untitled))
+
+    return [effect for batch in batches for effect in await database.read(partial(of_batch, batch))]
+
+
+def take_in(agenda: Agenda, batch: str, untitled: str, choice: Choice) -> list[Outcome]:
+    from scheduler.ical import importing
+
+    return importing.take_in(agenda, _batches().validate_json(batch), untitled, choice)
 
 
 async def export(database: Database, chat: Chat, now: datetime) -> tuple[int, bytes]:
@@ -55,28 +72,34 @@ async def export(database: Database, chat: Chat, now: datetime) -> tuple[int, by
     return len(events), await (asyncio.to_thread(work) if len(events) < FEW_EVENTS else _apart(work))
 
 
-def event_of(item: Item) -> "Event":
-    from scheduler.ical.events import Event
+def event_of(item: Item) -> Event:
+    return Event(
+        item.uid,
+        item.title,
+        schedule_of(item),
+        item.location,
+        item.notes,
+        tuple(item.participants),
+        alarms=tuple(sorted({reminder.minutes_before for reminder in active_reminders(item)})),
+        cancelled=item.cancelled,
+        busy=item.busy,
+        sequence=item.version - 1 if item.uid.endswith(OWN) else 0,  # an own text has its own
+        source=item.source,
+    )
 
-    alarms = tuple(sorted({reminder.minutes_before for reminder in active_reminders(item)}))
-    return Event(item.uid, item.title, schedule_of(item), item.location, item.notes, tuple(item.participants), alarms)
 
-
-def calendar_of(events: Sequence["Event"], zone: ZoneInfo, now: datetime) -> bytes:
+def calendar_of(events: Sequence[Event], zone: ZoneInfo, now: datetime) -> bytes:
     from scheduler.ical.writing import write_calendar
 
     return write_calendar(events, zone, now)
 
 
 @cache
-def _batches() -> "TypeAdapter[list[Event]]":
-    from scheduler.ical.events import Event
-
+def _batches() -> TypeAdapter[list[Event]]:
     return TypeAdapter(list[Event])
 
 
 def _parse(data: bytes, zone: ZoneInfo, now: datetime) -> Parsed:
-    from scheduler.ical.events import BadCalendar
     from scheduler.ical.reading import MAX_EVENTS, read_calendar
 
     try:
@@ -85,7 +108,7 @@ def _parse(data: bytes, zone: ZoneInfo, now: datetime) -> Parsed:
         return Parsed(MAX_EVENTS, bad.reason)
     events = contents.events
     coming = sorted(
-        (found.start, event.schedule.all_day, event.title)
+        Label(found.start, event.schedule.all_day, event.title)
         for event in events
         if not event.cancelled and (found := next(occurrences(event.schedule, zone, now), None))
     )
@@ -99,6 +122,7 @@ def _parse(data: bytes, zone: ZoneInfo, now: datetime) -> Parsed:
         len(coming),
         coming[:SAMPLE],
         {str(r): n for r, n in contents.left_out.items()},
+        contents.assumed,
         batches,
     )
 

@@ -1,75 +1,107 @@
 """A calendar's events into the agenda: added, or updated by UID. Old alarms never fire."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
-from typing import TYPE_CHECKING
 
-from scheduler.agenda import limits, next_due, texts
-from scheduler.agenda.next_due import schedule_of
+from scheduler.agenda import limits, next_due, overview
+from scheduler.agenda.next_due import schedule_of, zone_of
 from scheduler.agenda.writes import Agenda, active_reminders
-from scheduler.time.recurrence import instant, own_zone, wall_time
+from scheduler.ical.events import Choice, Effect, Event, Label, Outcome
+from scheduler.ical.matching import Match, Matcher
+from scheduler.time.recurrence import instant, occurrences, own_zone
 from scheduler.time.rules import stamp
-from scheduler.time.schedule import Change
+from scheduler.time.schedule import Schedule
 from storage import items
+from storage.database import Tx
 from storage.enums import ItemKind
-from storage.tables import Item
+from storage.tables import Chat, Item
 
-if TYPE_CHECKING:
-    from scheduler.ical.events import Event
+MOST_OWN_ALARMS = 5 * limits.MAX_REMINDERS  # different lead times among a series' single occurrences
 
 
-def take_in(agenda: Agenda, events: Sequence["Event"], untitled: str) -> None:
-    known = items.by_uid(agenda.tx, agenda.chat, {uid for event in events for uid in (event.uid, _base_uid(event))})
+def foresee(tx: Tx, chat: Chat, now: datetime, events: Sequence[Event], untitled: str) -> Iterator[Effect]:
+    """What `take_in` would do. Nothing is written."""
+    matcher, zone = Matcher(tx, chat, now, events, untitled, Choice.PLAIN), zone_of(chat)
     for event in events:
-        item = known.get(event.uid)
-        if event.replaces and (whole := known.get(event.replaces[0])):
-            _take_out(agenda, whole, event.replaces[1])
-        if (event.cancelled and not item) or _is_own_export(event, known.get(_base_uid(event))):
-            continue
-        if item and item.repeats:
-            _drop_stand_ins(agenda, item, event)
-        item = known[event.uid] = item or agenda.blank_item(ItemKind.APPOINTMENT, event.uid)
-        with agenda.writing(item, since=agenda.now):
-            item.title = texts.cut(event.title) or untitled
-            item.location, item.notes = texts.cut(event.location), texts.clean(event.notes or "") or None
-            item.participants = texts.names(
-                [name[: limits.MAX_TEXT] for name in event.participants[: limits.MAX_PARTICIPANTS]]
-            )
-            item.cancelled, item.foreign = event.cancelled, True
+        found = matcher.match(event)
+        effect = Effect(found.outcome, matcher.is_silent(found))
+        if found.outcome not in (Outcome.NEW, Outcome.UNCHANGED) or found.series:
+            schedule = found.event.schedule
+            coming = next(occurrences(schedule, zone, now), None)
+            start = coming.start if coming else instant(schedule.start, own_zone(schedule, zone))
+            old = new = Label(start, schedule.all_day, found.event.title)
+            if found.series and event.replaces:
+                old = Label(event.replaces[1], found.series[1].all_day, found.series[0].title)
+            elif found.item:
+                entry = overview.nearest(found.item, zone, now)
+                old = Label(entry.start, entry.schedule.all_day, found.item.title)
+            effect = replace(effect, old=old, new=new)
+        yield effect
+
+
+def take_in(agenda: Agenda, events: Sequence[Event], untitled: str, choice: Choice) -> list[Outcome]:
+    matcher = Matcher(agenda.tx, agenda.chat, agenda.now, events, untitled, choice)
+    agenda.prepare(matcher.known.values())
+    outcomes = []
+    for event in events:
+        found, lead = matcher.match(event), agenda.chat.lead_minutes
+        if choice == Choice.REMIND and lead is not None and matcher.is_silent(found):
+            outcome = Outcome.NEW if found.outcome == Outcome.NEW else Outcome.UPDATED
+            alarms = (0 if found.event.schedule.all_day else lead,)
+            found = replace(found, outcome=outcome, event=replace(found.event, alarms=alarms))
+        if found.series:
+            agenda.amend(*found.series)
+        if found.item or not found.event.cancelled:
+            matcher.known[found.event.uid] = _store(agenda, found)
+        outcomes.append(found.outcome)
+    return outcomes
+
+
+def _store(agenda: Agenda, found: Match) -> Item:
+    event = found.event
+    item = found.item or agenda.blank_item(ItemKind.APPOINTMENT, event.uid)
+    old = schedule_of(item) if found.item else None
+    if old and old.repeats:
+        _drop_stand_ins(agenda, item, old, event.schedule)
+    with agenda.writing(item, since=agenda.now):
+        item.title, item.location, item.notes = event.title, event.location, event.notes
+        item.participants, item.busy, item.cancelled = list(event.participants), event.busy, event.cancelled
+        if _undated(event.source) != _undated(item.source):
+            item.source, item.foreign = event.source, True
+        if event.schedule != old or found.outcome == Outcome.NEW:
             next_due.store_schedule(item, event.schedule, agenda.zone)
-            _match_alarms(agenda, item, event.alarms)
+        _match_alarms(agenda, item, event, None if found.outcome == Outcome.NEW else old)
+    return item
 
 
-def _take_out(agenda: Agenda, item: Item, start: datetime) -> None:
-    """An occurrence that came on its own stands in for the series' one."""
-    schedule = schedule_of(item)
-    skipped = {wall_time(start, own_zone(schedule, agenda.zone)): Change(skipped=True)}
-    agenda.amend(item, schedule.model_copy(update={"exceptions": schedule.exceptions | skipped}))
+def _undated(source: str | None) -> str:
+    """Without the time of the export, which is new in every file."""
+    return re.sub(r"(?m)^DTSTAMP\b.*", "", source or "")
 
 
-def _drop_stand_ins(agenda: Agenda, item: Item, event: "Event") -> None:
+def _drop_stand_ins(agenda: Agenda, item: Item, old: Schedule, new: Schedule) -> None:
     """The series has come whole, and brings those occurrences back itself."""
-    old, new = schedule_of(item), event.schedule.exceptions
-    back = [key for key, change in old.exceptions.items() if change.skipped and new.get(key) != change]
+    back = [key for key, change in old.exceptions.items() if change.skipped and new.exceptions.get(key) != change]
     names = {f"{item.uid}/{stamp(at)}" for key in back for at in (key, instant(key, own_zone(old, agenda.zone)))}
     for stand_in in items.by_uid(agenda.tx, agenda.chat, names).values() if names else ():
         agenda.cancel(stand_in)
 
 
-def _match_alarms(agenda: Agenda, item: Item, alarms: Sequence[int]) -> None:
-    """A file without alarms leaves the reminders that were set here."""
-    wanted = sorted({m for m in alarms if abs(m) <= limits.MAX_LEAD_MINUTES})[: limits.MAX_REMINDERS]
-    if wanted:
-        for reminder in active_reminders(item):
-            reminder.cancelled = reminder.minutes_before not in wanted
-    for minutes in sorted(set(wanted) - {reminder.minutes_before for reminder in active_reminders(item)}):
+def _match_alarms(agenda: Agenda, item: Item, event: Event, old: Schedule | None) -> None:
+    own = _own_alarms(event.schedule)
+    for reminder in item.reminders:
+        reminder.cancelled |= reminder.minutes_before not in (own if reminder.exceptional else event.alarms)
+    for minutes in sorted(set(event.alarms) - {reminder.minutes_before for reminder in active_reminders(item)}):
         agenda.add_reminder(item, minutes)
+    ringing = {
+        reminder.minutes_before for reminder in item.reminders if reminder.exceptional and not reminder.cancelled
+    }
+    # One that the schedule had before, and that does not ring, was turned off here.
+    for minutes in sorted(own - ringing - (_own_alarms(old) if old else set()))[:MOST_OWN_ALARMS]:
+        agenda.add_reminder(item, minutes, exceptional=True)
 
 
-def _base_uid(event: "Event") -> str:
-    return event.replaces[0] if event.replaces else event.uid.partition("/rule-")[0]
-
-
-def _is_own_export(event: "Event", base: Item | None) -> bool:
-    """Calendar files have no form for a stand-alone reminder or a second rule, so those do not come back."""
-    return bool(base and (base.kind == ItemKind.REMINDER or len(schedule_of(base).rules) > 1))
+def _own_alarms(schedule: Schedule) -> set[int]:
+    return {minutes for change in schedule.exceptions.values() for minutes in change.alarms}

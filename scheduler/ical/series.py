@@ -7,36 +7,67 @@ from datetime import datetime, time, timedelta
 from itertools import islice, takewhile
 from zoneinfo import ZoneInfo
 
+from scheduler.ical import identity
 from scheduler.ical.entries import FileEntry, Time
 from scheduler.ical.events import Event, LeftOut
+from scheduler.ical.syntax import Component, Property
 from scheduler.time.recurrence import instant, is_planned, occurrences, own_zone
 from scheduler.time.rules import WEEKDAYS, ending, joined, parsed, parts, stamp
 from scheduler.time.schedule import Change, Schedule
 
 MAX_LISTED = 500  # the dates that stand in for a rule which cannot be moved
+MOST_COMPARED = 50  # earlier events with the same UID, of which an entry may be a version
 
 _SECOND = timedelta(seconds=1)
 _SKIPPED = Change(skipped=True)
 
 
 def events_of(entries: list[FileEntry], chat_zone: ZoneInfo, left_out: Counter[LeftOut]) -> list[Event]:
-    newest: dict[datetime | None, FileEntry] = {}
-    for entry in sorted(entries, key=lambda entry: entry.sequence):
-        newest[entry.original.instant(chat_zone) if entry.original else None] = entry
-    left_out["duplicate"] += len(entries) - len(newest)
-    head = newest.pop(None, None)
-    if head is None:
-        return [_detached(entry, original) for original, entry in newest.items() if original]
-    if not (newest or head.added or head.excluded or head.event.schedule.rules):
-        return [head.event]
-    return list(_Series(head, chat_zone, left_out).events(newest.values()))
+    in_order = sorted(entries, key=lambda entry: (entry.event.sequence, entry.event.modified))
+    heads = _newest([entry for entry in in_order if not entry.original])
+    changes = {entry.original.instant(chat_zone): entry for entry in in_order if entry.original}
+    left_out["duplicate"] += len(entries) - len(heads) - len(changes)
+    if not heads:
+        return [_detached(entry, original) for original, entry in changes.items()]
+    series = max(heads, key=lambda head: bool(head.event.schedule.rules))
+    events: list[Event] = []
+    for head in heads:
+        changed = list(changes.values()) if head is series else []
+        whole = replace(head.event, shares_uid=len(heads) > 1, source=_text([head, *changed]))
+        if changed or head.added or head.excluded or whole.schedule.rules:
+            events += _Series(replace(head, event=whole), chat_zone, left_out).events(changed)
+        else:
+            events.append(whole)
+    return events
+
+
+def _newest(heads: list[FileEntry]) -> list[FileEntry]:
+    """Of heads in the order of their versions, the last one of each event. Some programs give all one UID."""
+    kept: list[FileEntry] = []
+    for head in heads:
+        recent = range(max(len(kept) - MOST_COMPARED, 0), len(kept))
+        earlier = next((n for n in recent if identity.are_versions(kept[n].event, head.event)), None)
+        if earlier is not None:
+            del kept[earlier]
+        kept.append(head)
+    return kept
+
+
+def _text(entries: list[FileEntry]) -> str:
+    """The entries as a calendar of their own, which reads as they did in their file."""
+    zones, parts = entries[0].zones, [entry.component for entry in entries]
+    header = {"X-WR-TIMEZONE": [Property("", zones.default.key)]} if zones.default else {}
+    if all(entry.event.cancelled for entry in entries):
+        header["METHOD"] = [Property("", "CANCEL")]
+    return "\n".join(Component("VCALENDAR", header, zones.definitions(parts) + parts).lines())
 
 
 def _detached(entry: FileEntry, original: datetime) -> Event:
     """Under a UID of its own, so that importing it cannot overwrite or cancel the whole series."""
     event = _once(entry)
     name = stamp(entry.original.local if entry.original and not entry.original.zone else original)
-    return replace(event, uid=f"{event.uid}/{name}", replaces=(event.uid, original))
+    uid, replaces = f"{event.uid}/{name}", (event.uid, original)
+    return replace(event, uid=uid, replaces=replaces, and_future=entry.and_future, source=_text([entry]))
 
 
 def _once(entry: FileEntry) -> Event:
@@ -61,7 +92,7 @@ class _Series:
         changed = {self._keys(entry.original)[0]: entry for entry in entries if entry.original}
         changed = {key: entry for key, entry in sorted(changed.items()) if self._counts(key, entry)}
         if not self.plan.repeats and self.plan.start in changed:  # a single event, changed as a whole
-            yield _once(changed.pop(self.plan.start))
+            yield replace(_once(changed.pop(self.plan.start)), source=self.head.event.source)
             yield from (_detached(entry, instant(key, self.zone)) for key, entry in changed.items())
             return
         for key, entry in list(changed.items()):
@@ -77,7 +108,7 @@ class _Series:
 
     def _counts(self, key: datetime, entry: FileEntry) -> bool:
         """A change to a date that the series lacks still stands, unless the series has since moved on."""
-        outdated = entry.event.schedule.rules and entry.sequence < self.head.sequence
+        outdated = entry.event.schedule.rules and entry.event.sequence < self.head.event.sequence
         if entry.event.cancelled or outdated:
             return is_planned(self.plan, self.zone, key)
         return key not in self.skipped
@@ -113,19 +144,21 @@ class _Series:
         changes |= dict.fromkeys(self.skipped, _SKIPPED)
         exceptions = {key + shift: c for key, c in changes.items() if inside(key) and c != Change()}
         schedule = plan.model_copy(update={"minutes": event.schedule.minutes, "exceptions": exceptions})
-        return replace(event, uid=f"{event.uid}/{stamp(first)}" if first else event.uid, schedule=schedule)
+        uid = f"{event.uid}/{stamp(first)}" if first else event.uid
+        return replace(event, uid=uid, schedule=schedule, source=self.head.event.source)
 
     def _change(self, key: datetime, entry: FileEntry, series: Event) -> Change:
         event, start = entry.event, self._key(entry.start)
         if event.cancelled:
             return _SKIPPED
-        self.left_out["alarm"] += len(set(event.alarms) - set(series.alarms))
         usual = series.schedule.minutes
         return Change(
             start=start if start != key else None,
             minutes=(event.schedule.minutes or 0) if event.schedule.minutes != usual else None,
             title=event.title if event.title not in ("", series.title) else None,
             location=event.location if event.location != series.location else None,
+            notes=event.notes if event.notes != series.notes else None,
+            alarms=tuple(sorted(set(event.alarms) - set(series.alarms))),
         )
 
     def _part(self, first: datetime | None, stop: datetime | None, shift: timedelta) -> Schedule | None:

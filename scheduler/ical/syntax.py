@@ -4,6 +4,7 @@ A property is parsed only when it is asked for. icalendar's own reader parses th
 times slower, and keeps a file's custom zones for the whole process, under names that other files reuse.
 """
 
+import quopri
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,16 +12,24 @@ from functools import lru_cache
 from sys import intern
 from typing import NamedTuple
 
+from bs4.dammit import UnicodeDammit
 from icalendar import Parameters
 from icalendar.parser import Contentline, unescape_backslash
 
 from scheduler.ical.events import BadCalendar
 
-_FOLD = re.compile(rb"[\r\n](?<![\r\n]{2})[\r\n]*+[ \t]")
+_FOLD = re.compile(r"[\r\n](?<![\r\n]{2})[\r\n]*+[ \t]")
+_FOLD_IN_CHARACTER = re.compile(rb"(?<=[\x80-\xff])[\r\n]{1,3}[ \t](?=[\x80-\xbf])")
+_QUOTED = re.compile(  # its lines go on after a final "="
+    r"(?i)(?<![^\r\n])(?P<name>[\w-]++)(?P<parameters>;(?=[^:\r\n]{0,200}?QUOTED-PRINTABLE)[^:\r\n]*+):"
+    r"(?P<value>(?:=\r*\n(?!END:V)|\r*\n[ \t]|[^\r\n])*+)"
+)
+_ENCODINGS = ["utf-8", "windows-1252"]
 _LINE = re.compile(r'(?<![^\r\n])([\w-]++)((?:;(?:[^":\r\n]++|"[^"\r\n]*+")*+)?):([^\r\n]*)')
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _ESCAPES = str.maketrans({"\\": "\\\\", ";": r"\;", ",": r"\,", "\n": r"\n"})
 _MOST_LINES = 2_000_000  # bounds the memory that a file can take
+_MOST_LEVELS = 20
 
 
 class Property(NamedTuple):
@@ -43,7 +52,7 @@ class Component:
     children: list["Component"] = field(default_factory=list)
 
     def all(self, name: str) -> list[Property]:
-        return self.properties.get(name, [])
+        return [line for line in self.properties.get(name, ()) if line.value]
 
     def first(self, name: str) -> Property | None:
         return next(iter(self.all(name)), None)
@@ -56,36 +65,62 @@ class Component:
         text = self.text(name)
         return int(text) if re.fullmatch(r"\d{1,18}", text) else 0
 
+    def lines(self) -> Iterator[str]:
+        yield f"BEGIN:{self.name}"
+        for name, found in self.properties.items():
+            yield from (_CONTROLS.sub("", f"{name}{line.parameters}:{line.value}") for line in found)
+        for child in self.children:
+            yield from child.lines()
+        yield f"END:{self.name}"
 
-def calendars(data: bytes) -> list[Component]:
+
+def decoded(data: bytes, *declared: str) -> tuple[str, str]:
+    """The text, and the encoding that it was read in."""
+    found = UnicodeDammit(_FOLD_IN_CHARACTER.sub(b"", data), user_encodings=[*declared, *_ENCODINGS])
+    return found.unicode_markup or "", found.original_encoding or ""
+
+
+def calendars(text: str) -> list[Component]:
     """A file's VCALENDARs. Raises BadCalendar."""
+    if not re.search(r"(?im)(^|\r)BEGIN:VCALENDAR", text):
+        raise BadCalendar("not_a_calendar", "the file is not an iCalendar file")
+    return [component for component in components(text) if component.name == "VCALENDAR"]
+
+
+def components(text: str) -> list[Component]:
     root = Component("")
     nest = [root]
-    for number, (name, parameters, value) in enumerate(_lines(data)):
+    for number, (name, parameters, value) in enumerate(_lines(text)):
         if number == _MOST_LINES:
             raise BadCalendar("too_many", f"the file has more than {_MOST_LINES} lines")
         if name == "BEGIN":
+            if len(nest) > _MOST_LEVELS:
+                raise BadCalendar("broken", "what was begun is not closed")
             component = Component(value.strip().upper())
             nest[-1].children.append(component)
             nest.append(component)
         elif name == "END":
             if len(nest) == 1 or nest.pop().name != value.strip().upper():
                 raise BadCalendar("broken", f"END:{value[:40]} does not close what was begun")
-        elif value:
+        else:
             nest[-1].properties.setdefault(name, []).append(Property(parameters, value))
     if len(nest) > 1:
         raise BadCalendar("broken", "the file ends in the middle")
-    return [component for component in root.children if component.name == "VCALENDAR"]
+    return root.children
 
 
-def _lines(data: bytes) -> Iterator[tuple[str, str, str]]:
-    if not re.search(rb"(?im)(^|\r|\A\xef\xbb\xbf)BEGIN:VCALENDAR", data):
-        raise BadCalendar("not_a_calendar", "the file is not an iCalendar file in UTF-8")
-    try:
-        text = _FOLD.sub(b"", data).decode("utf-8-sig")  # some programs fold in the middle of a character
-    except UnicodeDecodeError:
-        raise BadCalendar("broken", "the file is not valid UTF-8") from None
-    return ((intern(line[1].upper()), intern(line[2]), line[3]) for line in _LINE.finditer(text))
+def _lines(text: str) -> Iterator[tuple[str, str, str]]:
+    unfolded = _FOLD.sub("", _QUOTED.sub(_unquoted, text)).replace("\0", "")  # no database holds a NUL
+    return ((intern(line[1].upper()), intern(line[2]), line[3]) for line in _LINE.finditer(unfolded))
+
+
+def _unquoted(line: re.Match[str]) -> str:
+    """A quoted-printable line in the usual form."""
+    kept = re.sub(r"(?i);(ENCODING=)?QUOTED-PRINTABLE|;CHARSET=[^;]*", "", line["parameters"])
+    charsets = re.findall(r"(?i);CHARSET=\"?([\w-]+)", line["parameters"])
+    value = _FOLD.sub("", re.sub(r"=\r*\n", "", line["value"]))
+    text, _ = decoded(quopri.decodestring(value.encode()), *charsets)
+    return f"{line['name']}{kept}:" + re.sub(r"\r\n?|\n", r"\\n", text)
 
 
 @lru_cache(maxsize=1024)

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import chain, islice
 from zoneinfo import ZoneInfo
 
 from icalendar import Parameters, vDuration
 
+from scheduler.ical import own_text
 from scheduler.ical.events import ALL_DAY_LEAD, Event
-from scheduler.ical.syntax import folded, text_line
+from scheduler.ical.reading import read_text
+from scheduler.ical.syntax import Component, calendars, components, folded, text_line
 from scheduler.ical.zones import UTC_ZONE, definition
 from scheduler.time.recurrence import (
     Occurrence,
@@ -37,11 +39,47 @@ def write_calendar(events: Iterable[Event], chat_zone: ZoneInfo, now: datetime) 
     first_years: dict[ZoneInfo, int] = {}
     for event in events:
         zone = own_zone(event.schedule, chat_zone)
-        body += b"".join(map(folded, _Writer(event, zone, now).lines()))
+        if event.source:
+            lines = chain(*(part.lines() for part in _merged(event, chat_zone, now, in_place=False)))
+        else:
+            lines = chain(_Writer(event, zone, now).lines())
+        body += b"".join(map(folded, lines))
         if not event.schedule.all_day and zone.key != "UTC":
             first_years[zone] = min(first_years.get(zone, now.year), event.schedule.start.year)
-    zones = (definition(zone, max(year - 1, 1900), now.year + _ZONE_YEARS_AHEAD) for zone, year in first_years.items())
+    zones = (_definition(zone, year, now) for zone, year in first_years.items())
     return b"".join([*map(folded, chain(_HEADER, *zones)), body, folded("END:VCALENDAR")])
+
+
+def revise(event: Event, chat_zone: ZoneInfo, now: datetime) -> bytes:
+    """The calendar in `event.source`, changed only where the event differs from what that says."""
+    if not event.source:
+        return write_calendar([event], chat_zone, now)
+    calendar, [header] = calendars(event.source)[0], components("\n".join([*_HEADER, "END:VCALENDAR"]))
+    others = [part for part in calendar.children if part.name != "VEVENT"]
+    parts, zone = _merged(event, chat_zone, now, in_place=True), own_zone(event.schedule, chat_zone)
+    is_used = any(line.parameter("TZID") == zone.key for part in parts for line in part.all("DTSTART"))
+    if is_used and not any(part.text("TZID") == zone.key for part in others):
+        others += components("\n".join(_definition(zone, min(event.schedule.start.year, now.year), now)))
+    revised = Component(calendar.name, header.properties | calendar.properties, others + parts)
+    return b"".join(map(folded, revised.lines()))
+
+
+def read_back(event: Event, chat_zone: ZoneInfo) -> Schedule | None:
+    """The schedule that a file of ours gives the event, which may put the same dates another way."""
+    lines = _Writer(event, own_zone(event.schedule, chat_zone), datetime.fromtimestamp(0, UTC)).lines()
+    found = read_text("\n".join([*_HEADER, *lines, "END:VCALENDAR"]), chat_zone).events
+    return found[0].schedule if found else None
+
+
+def _merged(event: Event, chat_zone: ZoneInfo, now: datetime, in_place: bool) -> list[Component]:
+    def write(version: Event) -> list[Component]:
+        return components("\n".join(_Writer(version, own_zone(version.schedule, chat_zone), now).lines()))
+
+    return own_text.merged(event, write, chat_zone, in_place)
+
+
+def _definition(zone: ZoneInfo, first_year: int, now: datetime) -> Iterator[str]:
+    return definition(zone, max(first_year - 1, 1900), now.year + _ZONE_YEARS_AHEAD)
 
 
 @dataclass
@@ -158,13 +196,17 @@ class _Writer:
         if found.end > found.start:
             yield self._instant("DTEND", found.end, clock)
         yield from repeats
-        for name, text in (("SUMMARY", title), ("LOCATION", location), ("DESCRIPTION", event.notes)):
+        for name, text in (("SUMMARY", title), ("LOCATION", location), ("DESCRIPTION", change.notes or event.notes)):
             if text:
                 yield text_line(name, text)
         yield from map(_attendee, event.participants)
         if event.cancelled:
             yield "STATUS:CANCELLED"
-        for lead in event.alarms:
+        if event.busy is not None:
+            yield "TRANSP:OPAQUE" if event.busy else "TRANSP:TRANSPARENT"
+        if event.sequence:
+            yield f"SEQUENCE:{event.sequence}"
+        for lead in dict.fromkeys((*event.alarms, *change.alarms)):
             offset = vDuration(timedelta(minutes=ALL_DAY_LEAD * self.schedule.all_day - lead))
             yield from ("BEGIN:VALARM", "ACTION:DISPLAY", text_line("DESCRIPTION", title or "Terminbot"))
             yield f"TRIGGER:{offset.to_ical().decode()}"  # type: ignore[no-untyped-call]

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from icalendar import Timezone, vUTCOffset
 from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
-from scheduler.ical.events import Unusable
+from scheduler.ical.events import Assumption, Unclear
 from scheduler.ical.syntax import Component
 from scheduler.time.recurrence import instant, wall_time
 from scheduler.time.rules import Rule, checked, stamp
@@ -25,6 +25,20 @@ _LIKELY = (
     *(f"Etc/GMT{hours:+}" for hours in range(-14, 13)),
     *WINDOWS_TO_OLSON.values(),
 )
+# Places in Outlook's list of zones that neither a city of IANA's nor a name of Windows' gives away.
+_PLACES = {
+    "arizona": "America/Phoenix",
+    "beijing": "Asia/Shanghai",
+    "brasilia": "America/Sao_Paulo",
+    "hawaii": "Pacific/Honolulu",
+    "osaka": "Asia/Tokyo",
+    "saskatchewan": "America/Regina",
+    "coordinated universal": "UTC",
+    "koordinierte weltzeit": "UTC",
+    "mez": "Europe/Berlin",
+    "mesz": "Europe/Berlin",
+}
+_OFFSET = re.compile(r"(?i)(?:UTC|GMT) ?([+-])(\d\d?)(?:[:.]?(\d\d))?")
 _LEAST_AGREEMENT = 0.85  # Outlook applies today's rules to years in which the clocks changed on other days
 _MOST_CHANGES = 24
 
@@ -38,32 +52,60 @@ class Zones:
         self.chat = chat_zone
         self.default = _named(calendar.text("X-WR-TIMEZONE"))
         self._defined = {_plain(z.text("TZID")): z for z in calendar.children if z.name == "VTIMEZONE"}
-        self._found: dict[tuple[str, int], ZoneInfo | None] = {}
+        self._found: dict[tuple[str, int], tuple[ZoneInfo, bool]] = {}
 
-    def find(self, tzid: str, year: int) -> ZoneInfo:
+    def find(self, tzid: str, year: int, assumed: set[Assumption]) -> ZoneInfo:
+        """The zone that is meant. If the file leaves that open, the guess is added to `assumed`."""
         if (tzid, year) not in self._found:
-            self._found[tzid, year] = _named(tzid) or self._guess(tzid, year)
-        if zone := self._found[tzid, year]:
-            return zone
-        raise Unusable("unknown_zone")
+            named = _named(tzid)
+            self._found[tzid, year] = (named, True) if named else self._guess(tzid, year)
+        zone, is_certain = self._found[tzid, year]
+        if not is_certain:
+            assumed.add(Assumption(Unclear.ZONE, tzid, zone.key))
+        return zone
 
-    def _guess(self, tzid: str, year: int) -> ZoneInfo | None:
-        """The zone that keeps the time that the file defines, or else one whose city the name mentions."""
-        mentioned = [_cities()[word] for word in re.findall(r"\w+", tzid.lower()) if word in _cities()]
-        definition = self._defined.get(_plain(tzid))
-        if definition is None:
-            return ZoneInfo(mentioned[0]) if mentioned else None
+    def definitions(self, events: list[Component]) -> list[Component]:
+        """Those of the file's VTIMEZONEs without which these events cannot be read."""
+        lines = (line for event in events for found in event.properties.values() for line in found)
+        names = {_plain(tzid) for line in lines if line.parameters and (tzid := line.parameter("TZID"))}
+        return [self._defined[name] for name in sorted(names) if name in self._defined and not _named(name)]
+
+    def _guess(self, tzid: str, year: int) -> tuple[ZoneInfo, bool]:
+        """The zone that keeps the time that the file defines, or else the one that the name suggests."""
+        definition = self._defined.get(_plain(tzid), Component("VTIMEZONE"))
+        usual = self.default or self.chat
         try:
             samples = _samples(definition, year)
         except (ValueError, OverflowError):
-            return None
+            return _suggested(tzid, year, usual), False
 
         def agreement(zone: ZoneInfo) -> float:
             return sum(at.astimezone(zone).utcoffset() == offset for at, offset in samples) / len(samples)
 
-        names = (definition.text("X-LIC-LOCATION"), *mentioned, self.chat.key, *_LIKELY)
+        names = (definition.text("X-LIC-LOCATION"), *_mentioned(tzid), self.chat.key, *_LIKELY)
         best = max(filter(None, map(_named, names)), key=agreement)
-        return best if agreement(best) >= _LEAST_AGREEMENT else None
+        return best, agreement(best) >= _LEAST_AGREEMENT
+
+
+def _suggested(tzid: str, year: int, usual: ZoneInfo) -> ZoneInfo:
+    """By the offset, the places or the abbreviation in a name like "(UTC-08:00) Pacific Time" or "CEST"."""
+    seasons = datetime(year, 1, 15), datetime(year, 7, 15)
+    mentioned = list(filter(None, map(_named, _mentioned(tzid))))
+    likely = [usual, *filter(None, map(_named, _LIKELY))]
+    if stated := _OFFSET.search(tzid):
+        offset = timedelta(hours=int(stated[2]), minutes=int(stated[3] or 0)) * int(f"{stated[1]}1")
+        fitting = [zone for zone in mentioned if offset in map(zone.utcoffset, seasons)]
+        fitting += [zone for zone in likely if offset == min(zone.utcoffset(day) or timedelta() for day in seasons)]
+    else:
+        fitting = mentioned + [zone for zone in likely if tzid.strip().upper() in map(zone.tzname, seasons)]
+    return next(iter(fitting), usual)
+
+
+def _mentioned(tzid: str) -> list[str]:
+    """The zones of the places in the name, from the left and the longest first."""
+    words = re.findall(r"\w+", re.sub(r"\((GMT|UTC)[^)]*\)", "", tzid).lower())
+    phrases = (" ".join(words[n : n + length]) for n in range(len(words)) for length in (3, 2, 1))
+    return [_places()[phrase] for phrase in phrases if phrase in _places()]
 
 
 def _plain(tzid: str) -> str:
@@ -82,10 +124,12 @@ def _names() -> dict[str, str]:
 
 
 @cache
-def _cities() -> dict[str, str]:
-    continents = ("Africa/", "America/", "Asia/", "Australia/", "Europe/")
+def _places() -> dict[str, str]:
+    continents = ("Africa/", "America/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Pacific/")
     zones = (name for name in sorted(_names().values()) if name.startswith(continents))
-    return {name.partition("/")[2].lower(): name for name in zones}
+    cities = {name.rpartition("/")[2]: name for name in zones}
+    regions = {name.removesuffix(" Standard Time"): zone for name, zone in WINDOWS_TO_OLSON.items()}
+    return {" ".join(re.findall(r"[^\W_]+", name.lower())): zone for name, zone in (cities | regions).items()} | _PLACES
 
 
 def _named(tzid: str) -> ZoneInfo | None:

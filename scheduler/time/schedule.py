@@ -12,6 +12,8 @@ class Change(BaseModel, frozen=True):
     minutes: int | None = None
     title: str | None = None
     location: str | None = None
+    notes: str | None = None
+    alarms: tuple[int, ...] = ()  # minutes before its start, besides the series' reminders
     skipped: bool = False
 
 

@@ -78,6 +78,7 @@ def test_an_event_keeps_its_words_and_times():
     "saved",
     [
         lambda data: b"\xef\xbb\xbf" + data,
+        lambda data: data.decode().encode("utf-16"),
         lambda data: data.replace(b"\r\n", b"\n"),
         lambda data: data.replace(b"\r\n", b"\r"),
         lambda data: data.replace(b"\r\n", b"\r\r\n"),
@@ -95,7 +96,7 @@ def test_the_way_a_file_was_saved_makes_no_difference(saved):
         (b"BEGIN:VCARD\nEND:VCARD", "not_a_calendar"),
         (block("VCALENDAR", DOCTOR).encode()[:-30], "broken"),
         (block("VCALENDAR", "BEGIN:VEVENT").encode(), "broken"),
-        (block("VCALENDAR", DOCTOR).encode("latin-1"), "broken"),
+        (block("VCALENDAR", *["BEGIN:X"] * 2000, *["END:X"] * 2000).encode(), "broken"),
     ],
 )
 def test_a_bad_file_is_refused(data, reason):
@@ -115,12 +116,11 @@ def test_what_cannot_be_used_is_counted_and_the_rest_is_read():
         block("VTODO"),
         vevent("SUMMARY:When?", uid="b"),
         vevent(START, "RRULE:FREQ=DAILY;INTERVAL=0", uid="c"),
-        vevent("DTSTART;TZID=Atlantis:20270104T090000", uid="d"),
         vevent(START, "SUMMARY:new", "SEQUENCE:2", block("VALARM", "TRIGGER:soon")),
         vevent(START, "SUMMARY:old", "SEQUENCE:1"),
     )
     assert [event.title for event in contents.events] == ["new"]
-    reasons = ["not_an_event", "no_start", "bad_rule", "unknown_zone", "alarm", "duplicate"]
+    reasons = ["not_an_event", "no_start", "bad_rule", "alarm", "duplicate"]
     assert contents.left_out == dict.fromkeys(reasons, 1)
 
 

@@ -1,0 +1,113 @@
+"""What a calendar file holds and would do, before it is imported."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from markupsafe import Markup
+
+from bot.views import items
+from bot.views.messages import Message, button, lines, paragraphs, short
+from bot.views.translator import Translator, later
+from scheduler.ical.events import Assumption, Choice, Effect, Label, Outcome, Unclear
+from scheduler.ical.exchange import Parsed
+
+MOST_NAMED = 4  # of each kind, so that all fits into one message
+LEFT_OUT = {
+    "not_an_event": later("not an event (a to-do or a note)"),
+    "no_start": later("no readable date"),
+    "bad_rule": later("a repeat that I can't follow"),
+    "duplicate": later("an older version of another event"),
+    "alarm": later("an alarm that I can't keep"),
+    "far_dates": later("the far dates of a shifted series"),
+}
+HEADINGS = {
+    Outcome.OVERRULED: later("⚠️ Replaces what was changed here:"),
+    Outcome.UPDATED: later("✏️ Replaces:"),
+    Outcome.CANCELLED: later("🗑 Cancels:"),
+    Outcome.KEPT: later("Stays as it was changed or cancelled here:"),
+    Outcome.OLDER: later("Stays, since the file's version is older:"),
+}
+
+
+def refusal(say: Translator, parsed: Parsed) -> Markup:
+    why = {
+        "not_a_calendar": say("That is not a calendar file."),
+        "too_many": say("That calendar has too many events: I can import up to {count}.", count=parsed.count),
+    }.get(parsed.refusal or "")
+    return lines(why or say("That calendar file is damaged or cut off."), say("Nothing was imported."))
+
+
+def preview(say: Translator, parsed: Parsed, effects: list[Effect], lead: int | None, draft_id: int) -> Message:
+    silent, outcomes = sum(effect.is_silent for effect in effects), {effect.outcome for effect in effects}
+    contents = lines(
+        say.plural(
+            "📎 This file holds <b>one event</b>, {upcoming} still to come.",
+            "📎 This file holds <b>{count} events</b>, {upcoming} still to come.",
+            parsed.count,
+            upcoming=parsed.upcoming,
+        ),
+        *(f"• {_named(say, label)}" for label in parsed.sample),
+        "• …" if parsed.upcoming > len(parsed.sample) else None,
+        *(
+            say("Left out: {count} × {reason}", count=count, reason=say.label(LEFT_OUT[reason]))
+            for reason, count in parsed.left_out.items()
+        ),
+        *_assumed(say, parsed.assumed),
+    )
+    offers = {
+        Choice.REMIND: say.label("🔔 Import with reminders") if silent and lead is not None else None,
+        Choice.KEEP_BOTH: say.label("Keep both versions") if Outcome.UPDATED in outcomes else None,
+        Choice.FILE_WINS: say.label("Take the file's versions") if outcomes & {Outcome.KEPT, Outcome.OLDER} else None,
+    }
+    buttons = [
+        [button(say.label("Import"), "import", draft_id), button(say.label("Dismiss"), "dismiss", draft_id)],
+        *([button(label, "import_as", draft_id, choice)] for choice, label in offers.items() if label),
+    ]
+    text = paragraphs([contents, *_replaced(say, effects), _silence(say, silent, lead) if silent else None])
+    return Message(text, buttons if parsed.count else [])
+
+
+def _named(say: Translator, label: Label) -> str:
+    return f"{say.day(label.start) if label.all_day else say.moment(label.start)} {short(label.title, 50)}"
+
+
+def _assumed(say: Translator, assumed: Counter[Assumption]) -> Iterator[Markup]:
+    zones = [assumption for assumption, _ in assumed.most_common() if assumption.about == Unclear.ZONE]
+    for zone in zones[:MOST_NAMED]:
+        yield say("Assumed: the time zone “{name}” is {zone}.", name=short(zone.written, 60), zone=zone.taken)
+    if more := len(zones[MOST_NAMED:]):
+        yield say("Further time zones that I had to guess: {count}", count=more)
+    for assumption, count in assumed.items():
+        match assumption.about:
+            case Unclear.ENCODING:
+                yield say("Assumed: the text is in {encoding}.", encoding=assumption.taken)
+            case Unclear.END:
+                yield say("Assumed: {count} × no end, since the file's makes no sense.", count=count)
+            case Unclear.DATE:
+                yield say("Assumed: {count} × a series without an exception that I can't read.", count=count)
+
+
+def _replaced(say: Translator, effects: Iterable[Effect]) -> Iterator[Markup]:
+    groups: dict[Outcome, list[tuple[Label, Label]]] = defaultdict(list)
+    for effect in effects:
+        if effect.old and effect.new:  # what is new and has an old one stands in for an occurrence
+            groups[Outcome.UPDATED if effect.outcome == Outcome.NEW else effect.outcome].append(
+                (effect.old, effect.new)
+            )
+    for outcome, heading in HEADINGS.items():
+        if pairs := groups[outcome]:
+            named = (" → ".join(_named(say, label) for label in dict.fromkeys(pair)) for pair in pairs[:MOST_NAMED])
+            more = len(pairs[MOST_NAMED:])
+            rest = say("• and {count} more", count=more) if more else None
+            yield lines(say.label(heading), *(f"• {names}" for names in named), rest)
+
+
+def _silence(say: Translator, count: int, lead: int | None) -> Markup:
+    fact = say.plural(
+        "🔕 One coming event has no alarm, so I won't remind you of it.",
+        "🔕 {count} coming events have no alarm, so I won't remind you of them.",
+        count,
+    )
+    if lead is None:
+        return fact
+    return lines(fact, say("With reminders, I add your usual one: {lead}.", lead=items.lead(say, lead)))

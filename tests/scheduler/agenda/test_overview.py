@@ -1,0 +1,34 @@
+from datetime import timedelta
+
+import pytest
+
+from scheduler.agenda import overview
+from storage import chats
+from tests.bot.features.test_calendar_files import imported
+from tests.support.world import BERLIN, instant
+
+DAY = "DTSTART;VALUE=DATE:20270310"
+ALL_FREE = ["10 08:00-20:00", "11 08:00-20:00"]
+
+
+@pytest.mark.parametrize(
+    ("event", "free"),
+    [
+        (DAY, ALL_FREE[1:]),
+        ("DTSTART;VALUE=DATE:20270305\nDTEND;VALUE=DATE:20270312", []),
+        (f"{DAY}\nTRANSP:TRANSPARENT", ALL_FREE),
+        (f"{DAY}\nRRULE:FREQ=YEARLY", ALL_FREE),
+        (f"{DAY}\nRRULE:FREQ=YEARLY\nTRANSP:OPAQUE", ALL_FREE[1:]),
+        ("DTSTART:20270310T170000Z\nDURATION:PT16H", ["10 08:00-18:00", "11 10:00-20:00"]),
+        ("DTSTART:20270310T170000Z\nDURATION:PT16H\nTRANSP:TRANSPARENT", ALL_FREE),
+    ],
+)
+async def test_free_time_is_what_no_event_takes(world, me, event, free):
+    await imported(me, f"UID:a\nSUMMARY:Away\n{event}")
+
+    def gaps(tx):
+        span = instant("2027-03-10 00:00"), instant("2027-03-12 00:00")
+        return list(overview.free_time(tx, chats.lock(tx, 1), *span, timedelta(minutes=30)))
+
+    found = await world.database.run(gaps)
+    assert [f"{start.astimezone(BERLIN):%d %H:%M}-{end.astimezone(BERLIN):%H:%M}" for start, end in found] == free
