@@ -11,7 +11,7 @@ RUN pip install --no-cache-dir --constraint requirements.txt ".[postgres]" \
 
 USER terminbot
 WORKDIR /data
-VOLUME /data
-ENV DATABASE_URL=sqlite:////data/terminbot.db
+# No VOLUME, which Railway refuses. Instead the bot checks at its start that one is mounted.
+ENV TERMINBOT_IMAGE=1 DATABASE_URL=sqlite:////data/terminbot.db
 ENTRYPOINT ["terminbot"]
 CMD ["run"]

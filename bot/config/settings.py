@@ -1,6 +1,5 @@
 """The operator's settings, from the environment or `.env`."""
 
-import os
 from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Literal
@@ -12,9 +11,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, fi
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from tzlocal import get_localzone_name
 
+from bot.config.disks import is_wiped
+
 ENV_FILE = Path(".env")
 OPENAI_URL = "https://api.openai.com/v1"
-WIPING_HOSTS = {"DYNO", "K_SERVICE"}  # set by Heroku and Dokku, and by Cloud Run
 
 
 class SettingsError(Exception):
@@ -140,10 +140,11 @@ class Settings(BaseSettings):
         self.require_token()
         if self.webhook_url and not self.port:
             raise SettingsError("PORT is not set, and WEBHOOK_URL needs it. Set it to the port to listen on.")
-        if os.environ.keys() & WIPING_HOSTS and self.database_url.startswith("sqlite") and not self.disk_is_kept:
+        scheme, _, file = self.database_url.partition(":///")
+        if scheme.startswith("sqlite") and not self.disk_is_kept and is_wiped(Path(file)):
             raise SettingsError(
-                "DATABASE_URL names SQLite, but this host wipes its disk at every restart, "
-                "and every reminder with it. Use PostgreSQL, or set DISK_IS_KEPT=true if it is on a mounted volume."
+                "DATABASE_URL names SQLite, but this host wipes its disk at a restart or update, and every reminder "
+                "with it. Use PostgreSQL, or put the file on a mounted volume. If it is on one, set DISK_IS_KEPT=true."
             )
 
 
