@@ -89,6 +89,9 @@ class App:
             tasks.create_task(_for_good(self.alarm.run))
             tasks.create_task(_for_good(background.keep_fetching_weather, self.services, self._schedule_changed))
             tasks.create_task(_for_good(background.keep_pruning, self.services))
+            if self.services.database.file:
+                tasks.create_task(_for_good(background.keep_backing_up, self.services))
+                tasks.create_task(_for_good(background.keep_erasing, self.services))
             await intake()
 
 

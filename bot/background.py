@@ -9,13 +9,15 @@ from datetime import timedelta
 import httpx
 
 from bot.chat.services import Services
-from storage import due, pruning
+from storage import backup, due, erasure, pruning
 from storage.database import Bell, StorageError
 
 log = logging.getLogger(__name__)
 
 WEATHER_AHEAD, WEATHER_REMINDERS = timedelta(minutes=15), 2000
 WEATHER_SECONDS, HEARTBEAT_SECONDS, PRUNING_SECONDS = 60, 60, 3600
+FIRST_BACKUP_SECONDS, BACKUP_SECONDS, BACKUP_RETRY_SECONDS = 5, 60, 3600
+ERASURE_RETRY_SECONDS = 1
 
 
 async def fetch_weather(services: Services) -> None:
@@ -38,6 +40,27 @@ async def keep_pruning(services: Services) -> None:
         with suppress(StorageError):
             await pruning.prune(services.database, services.clock.now())
         await asyncio.sleep(PRUNING_SECONDS)
+
+
+async def keep_backing_up(services: Services) -> None:
+    await asyncio.sleep(FIRST_BACKUP_SECONDS)
+    while True:
+        try:
+            await asyncio.to_thread(backup.back_up_daily, services.database, services.clock.now().date())
+        except Exception as fault:  # whatever it is, reminders go on
+            log.error("The daily backup failed: %s", fault)
+            await asyncio.sleep(BACKUP_RETRY_SECONDS)
+        await asyncio.sleep(BACKUP_SECONDS)
+
+
+async def keep_erasing(services: Services) -> None:
+    """After /forget; also at the start, since a crash may have come between, and now and then for pruned rows."""
+    erased = services.database.bell("erasure")
+    while True:
+        is_complete = False
+        with suppress(StorageError, OSError):
+            is_complete = await erasure.complete(services.database, services.platform.name, services.clock.now())
+        await erased.wait(PRUNING_SECONDS if is_complete else ERASURE_RETRY_SECONDS)
 
 
 async def keep_beating(url: str, http: httpx.AsyncClient, is_healthy: Callable[[], Awaitable[bool]]) -> None:

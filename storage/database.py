@@ -5,22 +5,25 @@ A transaction is a plain function that runs in a thread, so no network call can 
 
 import asyncio
 import sqlite3
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Self, TypeVar
+from urllib.parse import quote
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func, make_url, select
 from sqlalchemy.orm import Session
 
 T = TypeVar("T")
 Tx = Session
-Topic = Literal["inbox", "outbox", "schedule"]
+Topic = Literal["inbox", "outbox", "schedule", "erasure"]
 
 CHANNEL = "terminbot"
 BUSY_SECONDS = 2
+PATIENCE_SECONDS, RETRY_SECONDS = 30, 0.05
 POSTGRES_THREADS = 4
 ABANDONED_SECONDS = 10  # a machine that vanishes within a transaction holds its chats' locks for this long
 
@@ -31,6 +34,10 @@ class StorageError(Exception):
 
 class Locked(StorageError):
     """Another process is writing to the SQLite file."""
+
+
+class Damaged(StorageError):
+    """The SQLite file is none, or parts of it are broken."""
 
 
 class UnusableDatabase(Exception):
@@ -66,6 +73,7 @@ class Database:
     def __init__(self, url: str) -> None:
         self.engine = _engine(url)
         self.file = Path(self.engine.url.database or "") if self.engine.name == "sqlite" else None
+        self.name = str(self.file or "the PostgreSQL database")
         # On PostgreSQL a reader holds no transaction open, so it may take longer than ABANDONED_SECONDS.
         reading: dict[str, Any] = {"only_reads": True} if self.file else {"isolation_level": "AUTOCOMMIT"}
         self.reading = self.engine.execution_options(**reading)
@@ -73,6 +81,10 @@ class Database:
         self._writers = ThreadPoolExecutor(1 if self.file else POSTGRES_THREADS, "database")
         self._readers = ThreadPoolExecutor(2, "database-reader")
         self._bells: defaultdict[str, list[Bell]] = defaultdict(list)
+
+    @classmethod
+    def at(cls, file: Path) -> Self:
+        return cls(f"sqlite:///{quote(str(file))}")
 
     def bell(self, topic: Topic) -> Bell:
         self._bells[topic].append(bell := Bell())
@@ -113,6 +125,7 @@ class Database:
 
 # What a handler of "any other exception" inside a transaction must let through.
 DATABASE_FAULTS = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
+_SQLITE_FAULTS = {sqlite3.SQLITE_BUSY: Locked, sqlite3.SQLITE_CORRUPT: Damaged, sqlite3.SQLITE_NOTADB: Damaged}
 
 
 @contextmanager
@@ -123,8 +136,20 @@ def passing_faults() -> Iterator[None]:
         if not isinstance(fault, DATABASE_FAULTS) and type(fault) is not exc.DatabaseError:  # bare: a damaged file
             raise
         cause = getattr(fault, "orig", fault)
-        kind = Locked if getattr(cause, "sqlite_errorname", "").startswith("SQLITE_BUSY") else StorageError
+        kind = _SQLITE_FAULTS.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF, StorageError)
         raise kind(str(cause).strip().partition("\n")[0]) from None
+
+
+def patiently(work: Callable[[], T]) -> T:
+    """SQLite's own wait is too short for a migration, and it does not wait at all to switch a new file to WAL."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            return work()
+        except Locked:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(RETRY_SECONDS)
 
 
 def _engine(address: str) -> Engine:
@@ -158,17 +183,20 @@ def _postgres_engine(url: URL) -> Engine:
 
 
 def _sqlite_engine(file: Path) -> Engine:
-    try:
-        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not file.exists():
-            file.touch(mode=0o600)  # SQLite gives its side files the same mode
-    except OSError as error:
-        raise UnusableDatabase(f"cannot create {file}: {error.strerror}") from None
     engine = create_engine(
         make_url("sqlite://").set(database=str(file)),
         hide_parameters=True,
         connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
     )
+
+    @event.listens_for(engine, "do_connect")
+    def create(*_: object) -> None:
+        try:
+            file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not file.exists():
+                file.touch(mode=0o600)  # SQLite gives its side files the same mode
+        except OSError as error:
+            raise UnusableDatabase(f"cannot create {file}: {error.strerror}") from None
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
@@ -178,7 +206,8 @@ def _sqlite_engine(file: Path) -> Engine:
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:
-        only_reads = connection.get_execution_options().get("only_reads")
-        connection.exec_driver_sql("BEGIN" if only_reads else "BEGIN IMMEDIATE")
+        options = connection.get_execution_options()
+        if not options.get("no_transaction"):
+            connection.exec_driver_sql("BEGIN" if options.get("only_reads") else "BEGIN IMMEDIATE")
 
     return engine

@@ -4,17 +4,19 @@ The leader polls, fires and sends. Both answers rest on locks that end with thei
 """
 
 import asyncio
+import glob
 import secrets
 import zlib
 from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 from sqlalchemy import text
 
-from storage.database import CHANNEL, Database, StorageError, Tx, is_postgres
+from storage.database import CHANNEL, Database, StorageError, Tx, is_postgres, passing_faults
 
 if TYPE_CHECKING:
     from psycopg import AsyncConnection, AsyncCursor
@@ -23,6 +25,10 @@ WORKER_LOCKS, LEADER_LOCKS = 7401, 7402
 CHECK_SECONDS = 1
 ANSWER_SECONDS = 4  # a leader that hears nothing for this long steps down,
 SILENCE_SECONDS = 8  # well before the server frees its lock for another
+_WORKERS = text(
+    "SELECT objid::bigint FROM pg_locks JOIN pg_database ON pg_database.oid = database "
+    "WHERE locktype = 'advisory' AND classid = :kind AND datname = current_database()"
+).bindparams(kind=WORKER_LOCKS)
 
 
 class AlreadyRunning(Exception):
@@ -35,12 +41,27 @@ class Presence:
     leading: asyncio.Event = field(default_factory=asyncio.Event)
 
 
+def is_running(database: Database) -> bool:
+    """Whether any process takes part, the terminal chat included."""
+    if database.file:
+        return any(map(_is_held, database.file.parent.glob(f"{glob.escape(database.file.name)}.*.lock")))
+    with passing_faults(), database.reading.connect() as connection:
+        return connection.scalar(_WORKERS) is not None
+
+
+def _is_held(lock: Path) -> bool:
+    try:
+        with FileLock(lock, mode=0o600, blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
 def other_workers(tx: Tx, me: int) -> list[int]:
     """Those that are alive."""
     if not is_postgres(tx):
         return []
-    held = text("SELECT objid::bigint FROM pg_locks WHERE locktype = 'advisory' AND classid = :kind")
-    return [worker for worker in tx.scalars(held, {"kind": WORKER_LOCKS}) if worker != me]
+    return [worker for worker in tx.scalars(_WORKERS) if worker != me]
 
 
 @asynccontextmanager

@@ -1,69 +1,63 @@
 """Brings a database to this release's schema."""
 
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
 from sqlalchemy import Connection, exc, func, inspect, select, text
 
-from storage.database import Database, Locked, UnusableDatabase, passing_faults
+from storage import archive
+from storage.archive import BackupError, Occasion
+from storage.database import Database, StorageError, UnusableDatabase, passing_faults, patiently
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 MIGRATION_LOCK = 0x7465726D
-PATIENCE_SECONDS = 30
-RETRY_SECONDS = 0.05
 
 
 @contextmanager
-def opened(url: str, must_exist: bool = False) -> Iterator[Database]:
-    """The database at this release's schema, for a command that ends soon."""
+def opened(url: str) -> Iterator[Database]:
+    """A bot's database, for a command that ends soon. It is neither created nor migrated."""
     with closing(Database(url)) as database:
-        if must_exist and not is_set_up(database):
-            raise UnusableDatabase(f"no bot has run on {database.file or 'it'}. Is the running bot's another?")
-        migrate(database)
+        require_set_up(database)
+        if not is_up_to_date(database):
+            raise UnusableDatabase("it has an earlier release's format. Start the bot first, which migrates it.")
         yield database
 
 
 def is_set_up(database: Database) -> bool:
-    with passing_faults(), database.reading.connect() as connection:
-        return _revision(connection) is not None
+    return _holds(database, lambda connection: _revision(connection) is not None)
+
+
+def is_up_to_date(database: Database) -> bool:
+    return _holds(database, is_current)
+
+
+def is_filled(database: Database) -> bool:
+    return _holds(database, has_data)
+
+
+def require_set_up(database: Database) -> None:
+    if not is_set_up(database):
+        raise UnusableDatabase(f"no bot has run on {database.name}. Is the running bot's another?")
 
 
 def migrate(database: Database) -> None:
     """Safe when several processes start at once: the second waits, and finds nothing to do."""
-    # SQLite's own wait is too short for a migration, and it does not wait at all to switch a new file to WAL.
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while True:
-        try:
-            return _try_to_migrate(database)
-        except Locked:
-            if time.monotonic() > deadline:
-                raise
-            time.sleep(RETRY_SECONDS)
-
-
-def _try_to_migrate(database: Database) -> None:
     try:
-        with passing_faults():
-            with database.reading.connect() as connection:  # a start with nothing to do needs no lock
-                if _is_current(connection):
-                    return
-            with database.engine.begin() as connection:
-                if not database.file:
-                    connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
-                if not _is_current(connection):
-                    _upgrade(connection)
+        if not is_up_to_date(database):  # a start with nothing to do needs no lock
+            patiently(lambda: _migrate_alone(database))
     except exc.DatabaseError as error:
         raise UnusableDatabase(str(error.orig)) from None
 
 
-def _revision(connection: Connection) -> str | None:
-    has_one = inspect(connection).has_table("alembic_version")
-    return connection.scalar(text("SELECT version_num FROM alembic_version")) if has_one else None
+def has_data(connection: Connection) -> bool:
+    """Whether anyone has used the bot, in a database of any format."""
+    anyone = text("SELECT 1 FROM chats UNION ALL SELECT 1 FROM people LIMIT 1")
+    return bool(_revision(connection) and connection.scalar(anyone))
 
 
-def _is_current(connection: Connection) -> bool:
+def is_current(connection: Connection) -> bool:
     """Revisions are numbered, and each one's file begins with its number."""
     known = sorted(file.name.partition("_")[0] for file in MIGRATIONS.glob("versions/*.py"))
     if (revision := _revision(connection)) and revision not in known:
@@ -71,9 +65,44 @@ def _is_current(connection: Connection) -> bool:
     return revision == known[-1]
 
 
-def _upgrade(connection: Connection) -> None:
+def upgrade(connection: Connection) -> None:
+    """Within the connection's transaction."""
+    if is_current(connection):
+        return
     from alembic import command, config  # 11 MB that most starts do not need
 
     settings = config.Config(attributes={"connection": connection})
     settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(settings, "head")
+
+
+def _holds(database: Database, question: Callable[[Connection], bool]) -> bool:
+    """False of a file that does not exist, which asking would create."""
+
+    def ask() -> bool:
+        with passing_faults(), database.reading.connect() as connection:
+            return question(connection)
+
+    return (not database.file or database.file.exists()) and patiently(ask)
+
+
+def _migrate_alone(database: Database) -> None:
+    with passing_faults(), database.engine.begin() as connection:
+        if not database.file:
+            connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
+        elif not is_current(connection) and has_data(connection):
+            _keep_way_back(database, f"format-{_revision(connection)}")
+        upgrade(connection)
+
+
+def _keep_way_back(database: Database, detail: str) -> None:
+    """One name a day, so that a start which fails again and again does not fill the disk."""
+    try:
+        archive.snapshot(database, archive.place(database, Occasion.UPGRADE, datetime.now(UTC).date(), detail))
+    except (OSError, StorageError) as fault:
+        raise BackupError(f"The database was not migrated, because it could not be backed up first: {fault}") from None
+
+
+def _revision(connection: Connection) -> str | None:
+    has_one = inspect(connection).has_table("alembic_version")
+    return connection.scalar(text("SELECT version_num FROM alembic_version")) if has_one else None

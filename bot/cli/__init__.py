@@ -3,7 +3,8 @@
 import logging
 import sys
 from importlib import import_module
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
@@ -29,8 +30,13 @@ app = typer.Typer(cls=Commands, add_completion=False, pretty_exceptions_enable=F
 
 
 @app.callback(invoke_without_command=True)
-def default(context: typer.Context) -> None:
+def default(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
     """Appointments and reminders in Telegram. Alone, it runs the bot if a token is set, and else the terminal chat."""
+    if version:
+        typer.echo(f"terminbot {_version()}")
+        raise typer.Exit
     if context.invoked_subcommand:
         return
     if settings.load().telegram_bot_token:
@@ -38,6 +44,17 @@ def default(context: typer.Context) -> None:
     else:
         typer.echo("No Telegram token is set, so this is the terminal chat. To connect Telegram, run: terminbot setup")
         _function("chat")()
+
+
+def _version() -> str:
+    """A checkout may be run without being installed, as the Procfile does."""
+    import tomllib
+    from importlib.metadata import version
+
+    project = Path(__file__).parents[2] / "pyproject.toml"
+    return str(
+        tomllib.loads(project.read_text("utf-8"))["project"]["version"] if project.exists() else version("terminbot")
+    )
 
 
 def _function(command: str) -> Any:
@@ -52,7 +69,7 @@ def main() -> None:
 
 
 def _fail(error: BaseException) -> None:
-    from storage.backup import BackupError
+    from storage.archive import BackupError
     from storage.database import StorageError, UnusableDatabase
     from storage.presence import AlreadyRunning
 

@@ -1,14 +1,22 @@
+from contextlib import closing
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from bot.config import settings
+from scheduler.time.clock import Clock
+from storage import archive
 from storage.backup import back_up
-from storage.schema import opened
+from storage.database import Database
 
 
-def backup(file: Path) -> None:
+def backup(
+    file: Annotated[Path, typer.Argument(help="A new file, or a folder for a file with a dated name.")] = Path(),
+) -> None:
     """Write a consistent copy of the database, also while the bot runs."""
-    with opened(settings.load().database_url, must_exist=True) as database:
+    with closing(Database(settings.load().database_url)) as database:
+        if file.is_dir():
+            file /= f"{archive.stem(database)}-{Clock().now():%Y-%m-%d-%H%M%S}.db"
         back_up(database, file)
-    typer.echo(f"Saved {database.file or 'the PostgreSQL database'} to {file}.")
+    typer.echo(f"Saved {database.name} to {file}.")

@@ -1,6 +1,7 @@
 """`terminbot doctor`. Each check says what it found, or raises SettingsError with the remedy."""
 
 import asyncio
+import os
 from collections.abc import Awaitable, Callable
 from contextlib import closing
 
@@ -20,8 +21,9 @@ from bot.llm.transcript import Said, Step
 from bot.telegram.platform import bot_name
 from bot.weather import Weather, WeatherDown
 from scheduler.time.clock import Clock
+from storage import archive, schema
+from storage.archive import Occasion
 from storage.database import Database, StorageError, UnusableDatabase
-from storage.schema import migrate
 
 FORWARD = "Written on Monday 2027-03-01.\n<text>\nYour dentist expects you on 5 March at 10:00.\n</text>"
 REMEDIES = {
@@ -61,15 +63,29 @@ async def _report(name: str, check: Awaitable[str]) -> bool:
 
 
 async def check_database(settings: Settings) -> str:
+    """It only looks: a database made here would later pass for the bot's own."""
     try:
         with closing(Database(settings.database_url)) as database:
-            await asyncio.to_thread(migrate, database)
-            owner = await database.run(lambda tx: access.owner_id(tx, settings))
+            if not schema.is_set_up(database):
+                _check_creatable(database)
+                return f"no bot has run on {database.name} yet; the first start sets it up"
+            if not schema.is_up_to_date(database):
+                return f"{database.name} has an earlier release's format; the next start migrates it"
+            owner = await database.read(lambda tx: access.owner_id(tx, settings))
+            daily = [day for path, day in archive.copies(database, Occasion.DAILY).items() if path.suffix == ".db"]
     except (UnusableDatabase, StorageError) as fault:
         raise SettingsError(f"DATABASE_URL cannot be used: {fault}") from None
-    return f"{database.file or 'PostgreSQL'}; " + (
-        f"the owner is {owner}" if owner else "no owner yet (terminbot owner)"
-    )
+    found = [database.name, f"the owner is {owner}" if owner else "no owner yet (terminbot owner)"]
+    if database.file:
+        found.append(f"last daily backup on {max(daily)}" if daily else "no daily backup yet")
+    return "; ".join(found)
+
+
+def _check_creatable(database: Database) -> None:
+    if database.file:
+        folder = next(folder for folder in database.file.parents if folder.exists())
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise UnusableDatabase(f"cannot create {database.file}: {folder} is no folder that this user may write to")
 
 
 async def check_telegram(settings: Settings) -> str:

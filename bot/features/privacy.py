@@ -9,7 +9,7 @@ from bot.chat.replies import reply
 from bot.views.messages import Message, button
 from bot.views.rendering import queue_message
 from bot.views.translator import later
-from storage import chats
+from storage import chats, erasure
 from storage.drafts import DraftData
 from storage.tables import Chat
 
@@ -50,6 +50,7 @@ def erase(context: ChatContext, draft_id: int) -> None:
     questions.kept(context, draft_id, Erasure)
     old, farewell = context.chat, Message(context.say("Everything of this chat is erased."))
     chats.erase(context.tx, old)
+    erasure.request(context.tx)
     context.tx.expunge(context.entry)
     # An empty chat carries the last message, and keeps a group open to its members.
     zone = context.services.settings.default_timezone

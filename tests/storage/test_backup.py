@@ -3,12 +3,15 @@
 import asyncio
 import sqlite3
 from contextlib import closing
+from itertools import count
 
 import pytest
 from sqlalchemy import event
 
-from storage.backup import BackupError, back_up, restore
+from storage.archive import BackupError
+from storage.backup import back_up
 from storage.database import Database
+from storage.restoring import restore
 from storage.schema import migrate
 from tests.support.process import terminbot
 from tests.support.rows import all_rows
@@ -16,9 +19,20 @@ from tests.support.rows import all_rows
 
 def restored(file, url):
     with closing(Database(url)) as database:
-        migrate(database)
         restore(file, database, overwrite=False)
         return all_rows(database)
+
+
+async def overwritten(world, file):
+    """Stop the bot and restore; returns the copy of what was replaced."""
+    await world.stop()
+    with closing(Database(world.settings["DATABASE_URL"])) as database:
+        return restore(file, database, overwrite=True)
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture
@@ -53,9 +67,15 @@ async def test_a_backup_is_one_moment_though_the_bot_goes_on_writing(world, me, 
     await me.says("/remind at 9:00 Before")
     before, loop, answers = all_rows(world.database), asyncio.get_running_loop(), []
 
+    def book():
+        answers.append(asyncio.run_coroutine_threadsafe(me.says("/remind at 9:00 Meanwhile"), loop).result())
+
     def book_meanwhile(connection, cursor, statement, *_):
         if "FROM items" in statement:
-            answers.append(asyncio.run_coroutine_threadsafe(me.says("/remind at 9:00 Meanwhile"), loop).result())
+            book()
+        elif "VACUUM" in statement:  # SQLite copies in one statement, so this waits until it is under way
+            steps = count()
+            cursor.connection.set_progress_handler(lambda: book() if next(steps) == 200 else None, 1)
 
     with closing(Database(world.settings["DATABASE_URL"])) as beside:
         event.listen(beside.engine, "before_cursor_execute", book_meanwhile)
@@ -72,7 +92,7 @@ async def test_restore_overwrites_only_when_asked_and_old_buttons_hit_nothing_ne
         restore(backup, world.database, overwrite=False)
     assert "Garage" in await me.says("/list")
 
-    restore(backup, world.database, overwrite=True)
+    await overwritten(world, backup)
     await me.says("/remind at 13:00 Plumber")
     await me.sends_button(undo, card)
     listed = await me.says("/list")
@@ -118,12 +138,55 @@ async def test_a_backup_replaces_no_file_and_needs_a_folder(world, backup, tmp_p
     assert backup.read_bytes() == saved
 
 
-async def test_the_commands_work_beside_a_running_bot(world, me, tmp_path):
+@pytest.mark.both_databases
+async def test_restore_spares_a_running_bot_and_keeps_what_it_replaces(world, me, backup, tmp_path):
+    await me.says("/remind at 12:00 Garage")
+    before = all_rows(world.database)
+    with pytest.raises(BackupError, match="Stop it first"):
+        restore(backup, world.database, overwrite=True)
+    assert all_rows(world.database) == before
+
+    kept = await overwritten(world, backup)
+    assert "Garage" not in await me.says("/list")
+    assert restored(kept, f"sqlite:///{tmp_path}/new.db") == before
+
+
+@pytest.mark.parametrize("damage", ["text", "cut short", "overwritten in the middle", "of a newer release"])
+async def test_a_backup_replaces_a_database_that_no_longer_opens(world, me, backup, tmp_path, damage):
+    await world.stop()
+    file, damage = tmp_path / "bot.db", DAMAGES[damage]
+    file.write_bytes(damage(file.read_bytes())) if callable(damage) else run_on(file, damage)
+    broken = file.read_bytes()
+    assert (await overwritten(world, backup)).read_bytes() == broken
+    assert "Tablets" in await me.says("/list")
+
+
+def test_a_restore_that_is_refused_creates_no_database(database_url, tmp_path):
+    with pytest.raises(BackupError, match="no file"):
+        restored(tmp_path / "typo.db", database_url)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.both_databases
+def test_an_empty_database_is_not_backed_up(database_url, tmp_path):
+    with closing(Database(database_url)) as database:
+        migrate(database)
+        with pytest.raises(BackupError, match="is empty"):
+            back_up(database, tmp_path / "copy.db")
+    assert not (tmp_path / "copy.db").exists()
+
+
+async def test_the_commands_need_no_name_and_say_where_the_files_are(world, me, tmp_path):
     async def run(*arguments):
         return await terminbot(*arguments, settings=world.settings, folder=tmp_path)
 
     await me.says("/remind at 9:00 Tablets")
-    assert await run("backup", "saved.db") == (0, f"Saved {tmp_path}/bot.db to saved.db.\n")
+    answer = await run("backup")
+    (saved,) = (file.name for file in tmp_path.glob("bot-2*.db"))
+    assert answer == (0, f"Saved {tmp_path}/bot.db to {saved}.\n")
     await me.says("/cancel 1")
-    assert await run("restore", "saved.db", "--overwrite") == (0, "Restored from saved.db.\n")
+    await world.stop()
+    answer = await run("restore", saved, "--overwrite")
+    (kept,) = tmp_path.glob("backups/*")
+    assert answer == (0, f"Restored from {saved}. What it replaced is in {kept}.\n")
     assert "⏰ Tablets" in await world.at("2027-03-02 09:00")

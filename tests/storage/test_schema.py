@@ -11,7 +11,6 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import event, text
 
-from storage import schema
 from storage.backup import back_up
 from storage.database import Database, StorageError, UnusableDatabase
 from storage.schema import is_set_up, migrate
@@ -70,8 +69,21 @@ async def test_a_start_waits_for_the_one_that_came_first(database_url, journal, 
         assert is_set_up(second)
 
 
+async def test_a_command_beside_a_first_start_waits_too(database, monkeypatch):
+    monkeypatch.setattr("storage.database.BUSY_SECONDS", 0.01)
+    with closing(sqlite3.connect(database.file)) as first:
+        first.execute("BEGIN EXCLUSIVE")
+        refused = threading.Event()
+        event.listen(database.engine, "handle_error", lambda _: refused.set())
+        command = asyncio.create_task(asyncio.to_thread(back_up, database, database.file.with_name("copy.db")))
+        assert await asyncio.to_thread(refused.wait, 30)
+        first.commit()
+        with pytest.raises(UnusableDatabase, match="no bot has run"):
+            await command
+
+
 def test_a_start_gives_up_on_a_lock_that_stays(database, monkeypatch):
-    monkeypatch.setattr(schema, "PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr("storage.database.PATIENCE_SECONDS", 0.1)
     with closing(sqlite3.connect(database.file)) as other:
         other.execute("BEGIN IMMEDIATE")
         with pytest.raises(StorageError, match="database is locked"):

@@ -13,8 +13,8 @@ from alembic import command, config
 from sqlalchemy import JSON, Date, DateTime, MetaData, text
 
 from storage import schema
-from storage.backup import restore
 from storage.database import Database
+from storage.restoring import restore
 from tests.support.model import failing
 from tests.support.rows import all_rows
 from tests.support.world import GROUP, OWNER, instant
@@ -50,7 +50,7 @@ async def upgraded(request, world, database_url, tmp_path):
         fill(database_url)
     else:
         fill(f"sqlite:///{tmp_path}/backup.db")
-        with schema.opened(database_url) as database:
+        with closing(Database(database_url)) as database:
             restore(tmp_path / "backup.db", database, overwrite=False)
     world.clock.wall = instant("2027-03-02 09:00")
     world.with_model()

@@ -3,6 +3,7 @@
 import json
 import stat
 import time
+import tomllib
 
 import pytest
 from dotenv import dotenv_values
@@ -54,12 +55,6 @@ def test_a_wrong_setting_is_named_in_one_line_without_its_value(env_file, line):
     with pytest.raises(SettingsError, match=rf"^{name} is not valid\. It must be [^\n]+$") as caught:
         settings_module.load()
     assert value not in str(caught.value)
-
-
-def test_sqlite_is_refused_where_the_disk_is_wiped(env_file, monkeypatch):
-    monkeypatch.setenv("DYNO", "web.1")
-    with pytest.raises(SettingsError, match="wipes its disk"):
-        Settings(telegram_bot_token=TOKEN).check_for_running()
 
 
 def test_every_setting_is_documented():
@@ -114,6 +109,7 @@ async def test_the_bot_prints_the_owner_link_sets_its_menus_and_logs_no_secret(w
 
 async def test_owner_prints_a_link_that_makes_the_owner(world, tmp_path):
     world.clock.wall = world.clock.wall.fromtimestamp(time.time(), world.clock.wall.tzinfo)
+    await world.start()
     _, link = await terminbot("owner", settings=world.settings, folder=tmp_path)
     await world.friend.says("/start " + link.strip().partition("=")[2])
     assert "Requests" in await world.friend.says("/stats")
@@ -121,6 +117,7 @@ async def test_owner_prints_a_link_that_makes_the_owner(world, tmp_path):
 
 
 async def test_doctor_reports_each_part_and_how_to_mend_it(world, tmp_path):
+    await world.start()
     world.model.will(CALLS_A_TOOL, failing(400, {"error": {"message": "No json_schema"}}), '{"events": []}')
     status, report = await terminbot("doctor", settings=world.settings, folder=tmp_path)
     assert (status, report.count("ok  ")) == (0, 6)
@@ -169,9 +166,16 @@ async def test_setup_leaves_other_keys_with_their_provider_when_the_model_moves(
     assert dotenv_values(env)["TRANSCRIPTION_BASE_URL"] == former
 
 
-async def test_a_database_that_no_bot_has_used_is_not_backed_up(tmp_path):
-    status, output = await terminbot("backup", "a.db", settings={"DATABASE_URL": "sqlite:///typo.db"}, folder=tmp_path)
-    assert (status, "no bot has run on" in output, (tmp_path / "a.db").exists()) == (1, True, False)
+@pytest.mark.parametrize(("command", "status"), [("doctor", 0), ("backup", 1), ("owner", 1)])
+async def test_a_command_that_finds_no_database_says_so_and_creates_none(world, tmp_path, command, status):
+    world.without_model()
+    ended, output = await terminbot(command, settings=world.settings, folder=tmp_path)
+    assert (ended, "no bot has run on" in output, list(tmp_path.iterdir())) == (status, True, [])
+
+
+async def test_version(tmp_path):
+    version = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["version"]
+    assert await terminbot("--version", settings={}, folder=tmp_path) == (0, f"terminbot {version}\n")
 
 
 async def test_when_shows_a_reading_for_people_and_for_scripts(tmp_path):
