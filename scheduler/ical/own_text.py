@@ -71,6 +71,8 @@ def _revised(entry: FileEntry, old: Component, new: Component, in_place: bool) -
     own, is_moved = entry.component, _differ(old, new, *_TIMES)
     ours = [name for name in _WORDS if _differ(old, new, name)]
     ours += _TIMES if is_moved else ()
+    if new.text("STATUS") not in ("", own.text("STATUS").upper()):  # its file was a cancellation as a whole
+        ours.append("STATUS")
     lines = {"ATTENDEE": _guests(own, old, new)} if _differ(old, new, "ATTENDEE") else {}
     alarms = _alarms(entry, old, new, is_moved)
     if is_moved:  # or other programs would keep the version that they have

@@ -108,3 +108,16 @@ async def test_a_file_can_be_imported_again_after_undo(me):
     await imported(me, EXAM)
     await me.presses("Undo")
     assert "1 new" in await imported(me, EXAM)
+
+
+async def test_undo_of_a_large_import_is_refused_whole_if_one_event_was_changed_since(me):
+    report = await imported(me, *(event(f"Meeting {n}", "0311T1400", uid=n) for n in range(120)))
+    await imported(me, event("Meeting 0", "0312T1400", uid=0))
+    assert "Meeting 0" in await me.presses("Undo", on=report[-1])
+    assert "120 entries" in await me.says("/export")
+
+
+async def test_a_typed_undo_takes_a_large_import_back(me):
+    await imported(me, *(event(f"Meeting {n}", "0311T1400", uid=n) for n in range(120)))
+    assert "Taken back: Meeting 0" in await me.says("/undo")
+    assert "Nothing is coming up" in await me.says("/list")
