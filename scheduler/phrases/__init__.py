@@ -5,20 +5,45 @@ is the aware moment at which the words were written, and `locale` is "de", "en-U
 """
 
 from scheduler.phrases.intent import may_be_new_entry, without_correcting_words
-from scheduler.phrases.reader import read, read_duration, read_parts
+from scheduler.phrases.lines import plain_lines, split_lines
+from scheduler.phrases.omissions import Missing, Omission
+from scheduler.phrases.orders import (
+    AgendaQuery,
+    CancelOrder,
+    MoveOrder,
+    Subject,
+    WeatherQuery,
+    plain_order,
+    split_weather_query,
+)
+from scheduler.phrases.reader import read, read_answer, read_duration, read_parts
 from scheduler.phrases.reading import Doubt, Reading, Unreadable
 from scheduler.phrases.requests import Request, plain_request, split_request
+from scheduler.phrases.timing import Purpose
 
 __all__ = [
+    "AgendaQuery",
+    "CancelOrder",
     "Doubt",
+    "Missing",
+    "MoveOrder",
+    "Omission",
+    "Purpose",
     "Reading",
     "Request",
+    "Subject",
     "Unreadable",
+    "WeatherQuery",
     "may_be_new_entry",
+    "plain_lines",
+    "plain_order",
     "plain_request",
     "read",
+    "read_answer",
     "read_duration",
     "read_parts",
+    "split_lines",
     "split_request",
+    "split_weather_query",
     "without_correcting_words",
 ]

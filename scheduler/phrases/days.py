@@ -34,6 +34,13 @@ def elapsed(lengths: tuple[Meaning, ...]) -> timedelta:
     return timedelta(seconds=round(seconds))
 
 
+def duration(lengths: tuple[Meaning, ...]) -> timedelta | None:
+    """All of it as elapsed time. None for months and the like, which have no fixed length."""
+    if any(item.unit not in SECONDS for item in lengths):
+        return None
+    return timedelta(seconds=round(sum(item.amount * SECONDS[item.unit or ""] for item in lengths)))
+
+
 def possible_days(meaning: Meaning, today: date, *, today_is_open: bool = False) -> list[date]:
     """The likelier day and, where the week is in doubt, the other.
 

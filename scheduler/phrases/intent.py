@@ -21,6 +21,13 @@ def may_be_new_entry(text: str) -> bool:
         return False
 
 
+def has_condition(text: str) -> bool:
+    try:
+        return any(words.has("condition") for words in in_each_language(text))
+    except TooInvolved:
+        return True
+
+
 def without_correcting_words(text: str) -> str:
     """The "11" of "no, make it 11 instead". The stop of "am 18." belongs to it."""
     rests = [text]

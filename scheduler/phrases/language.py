@@ -1,8 +1,10 @@
 """A language's grammar, and a text as that language sees it."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
+
+from rapidfuzz.distance import OSA
 
 from scheduler.phrases.meaning import Features, Meaning, unite
 from scheduler.phrases.notation import Grammar
@@ -10,11 +12,13 @@ from scheduler.phrases.patterns import NUMBER, Input, Match, Pattern, Words
 from scheduler.phrases.tokens import Spacing, Token, fold, tokenize
 
 _GRAMMARS = files("scheduler.phrases") / "grammars"
-_ALLOWANCE = 8_000  # steps of matching for one text, which bounds the time that any text can take
+_ALLOWANCE = 12_000  # steps of matching for one text, which bounds the time that any text can take
 _GLANCE = 8  # the steps that it takes to see that a rule does not match
 _FOREIGN_CUSTOM = 2  # the cost of a reading that belongs to another locale
 _SHORTEST_STEM = 3
 _LONGEST_COMPOUND = 30
+_SHORTEST_TYPO = 5
+_LOOK_BACK = 3  # tokens
 
 
 class Language:
@@ -24,18 +28,23 @@ class Language:
         self.rules = grammar.rules
         self.counts_to_24 = grammar.settings["clock"] == ["24"]
         self.first_waking_hour = int(grammar.settings["first_waking_hour"][0])
+        self.capitalises_nouns = grammar.settings["capitals"] == ["nouns"]
         self._little_words = {fold(word) for word in grammar.settings["little_words"]}
         self._time_words = _words(self.rules["piece"]) | {NUMBER}
         self._lone_words = {NUMBER} | {word for word in self._time_words if self._is_piece(word)}
         self.known_words = _words(*self.rules.values())
         self._stems = _words(self.rules["stem"])
+        self._mendable = _words(self.rules["mendable"])
+        self._often_mistyped = self._mendable | _words(self.rules["often_mistyped"])
 
-    def split_compounds(self, tokens: list[Token]) -> Iterator[Token]:
-        """ "Freitagabend" is "Freitag" and "abend"."""
+    def respelled(self, tokens: list[Token]) -> Iterator[Token]:
+        """The tokens in the grammar's words: "Freitagabend" is "Freitag" and "abend", and "Thrusday" is "Thursday"."""
         for token in tokens:
             whole = token.text in self.known_words or len(token.text) > _LONGEST_COMPOUND
-            if whole or not (stems := self._split(token.text)):
+            if whole:
                 yield token
+            elif not (stems := self._split(token.text)):
+                yield token._replace(text=self._mended(token.text))
             else:
                 yield token._replace(text=stems[0])
                 yield from (token._replace(text=stem, gap=Spacing.NONE) for stem in stems[1:])
@@ -45,6 +54,17 @@ class Language:
         if keys[0] in self._lone_words:
             return True
         return next((key for key in keys[1:] if key not in self._little_words), "") in self._time_words
+
+    def knows(self, key: str) -> bool:
+        return key in self.known_words or not key[0].isalpha()
+
+    def is_near_calendar_word(self, word: str) -> bool:
+        return word not in self.known_words and bool(_one_slip_from(word, self._often_mistyped))
+
+    def _mended(self, word: str) -> str:
+        """Another ending makes another word, such as "Frida" or "Montage", and is left alone."""
+        meant = [each for each in _one_slip_from(word, self._mendable) if each[-1] in word[-2:] and each != word[:-1]]
+        return min(meant, default=word)
 
     def _is_piece(self, word: str) -> bool:
         alone = Input([Token(word, 0, 0, Spacing.PAUSE, capital=True)], _ALLOWANCE)
@@ -60,11 +80,62 @@ class Language:
 
 
 class Text(Input):
-    def __init__(self, tokens: list[Token], language: Language, locale: str) -> None:
-        super().__init__(list(language.split_compounds(tokens)), _ALLOWANCE)
+    def __init__(self, source: str, language: Language, locale: str) -> None:
+        super().__init__(list(language.respelled(tokenize(source))), _ALLOWANCE)
+        self.source = source
         self.language = language
         self.locale = locale
         self.size = len(self.tokens) - 1
+
+    @cached_property
+    def in_other_languages(self) -> list["Text"]:
+        return [Text(self.source, each, self.locale) for each in languages(self.locale) if each != self.language]
+
+    @cached_property
+    def timeless(self) -> set[int]:
+        """The tokens that are never part of a time: those of "1/2 tablet" and "CT scan", but not of "at 8 drops"."""
+        amounts = [
+            span
+            for span in self.spans("quantity")
+            if self.tokens[span.start].gap != Spacing.NONE and not self.follows("before_hour", span.start)
+        ]
+        return {at for span in amounts + self.spans("idiom") for at in span}
+
+    def extent(self, span: range) -> range:
+        """Where these tokens stand in the source."""
+        return range(self.tokens[span.start].start, self.tokens[span.stop - 1].end)
+
+    def written(self, span: range) -> str:
+        extent = self.extent(span)
+        return self.source[extent.start : extent.stop]
+
+    def is_plain_word(self, at: int) -> bool:
+        """Whether a word goes on here that is more than grammar, such as a noun or a verb."""
+        token = self.tokens[min(at, self.size)]
+        return token.gap != Spacing.PAUSE and token.text[0].isalpha() and not self.end_of("function_word", at)
+
+    def is_noun(self, at: int) -> bool:
+        """Whether it may be one. German shows that by a capital, unless the writer uses none."""
+        shows_nouns = self.language.capitalises_nouns and not self.source[1:].islower()
+        return self.is_plain_word(at) and (self.tokens[at].capital or not (shows_nouns or self._may_be_last_verb(at)))
+
+    def is_plural(self, at: int) -> bool:
+        """Whether it may be one."""
+        if self.language.capitalises_nouns:
+            return self.is_noun(at)
+        return self.is_plain_word(at) and self.keys[at].endswith("s")
+
+    def is_near_calendar_word(self, at: int) -> bool:
+        return self.language.is_near_calendar_word(self.keys[at])
+
+    def follows(self, rule: str, at: int) -> bool:
+        """Whether a short match of the rule ends just before this position."""
+        pattern = self.language.rules[rule]
+        starts = range(max(0, at - _LOOK_BACK), at)
+        return any(end == at for start in starts for end, _ in pattern.match(self, start))
+
+    def spans(self, rule: str) -> list[range]:
+        return [range(*match) for match in self.find(rule)]
 
     def end_of(self, rule: str, at: int) -> int:
         """Where the rule's longest match at this position ends, or 0."""
@@ -106,6 +177,9 @@ class Text(Input):
         found.sort(key=lambda match: (-match[0], self._cost(match[1])))
         return [(end, Meaning(**features)) for end, features in found]
 
+    def _may_be_last_verb(self, at: int) -> bool:
+        return self.language.capitalises_nouns and not self.is_plain_word(at + 1)
+
     def _cost(self, features: Features) -> int:
         foreign = features.get("only", self.locale) != self.locale or features.get("unless") == self.locale
         return int(features["cost"]) + _FOREIGN_CUSTOM * foreign
@@ -118,8 +192,7 @@ def languages(locale: str) -> Iterator[Language]:
 
 
 def in_each_language(text: str, locale: str = "") -> Iterator[Text]:
-    tokens = tokenize(text)
-    return (Text(tokens, language, locale) for language in languages(locale))
+    return (Text(text, language, locale) for language in languages(locale))
 
 
 @cache
@@ -130,6 +203,13 @@ def _language(code: str) -> Language:
 @cache
 def _codes() -> list[str]:
     return sorted({file.name.removesuffix(".grammar") for file in _GRAMMARS.iterdir()} - {"common"})
+
+
+def _one_slip_from(word: str, words: set[str]) -> list[str]:
+    """The first letter is trusted."""
+    if len(word) < _SHORTEST_TYPO:
+        return []
+    return [each for each in words if each[0] == word[0] and OSA.distance(word, each, score_cutoff=1) == 1]
 
 
 def _city_rule() -> str:

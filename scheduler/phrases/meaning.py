@@ -79,6 +79,7 @@ class Meaning(NamedTuple):
     more_days: tuple[int, ...] = ()  # "the 1st and 15th"
     more_nths: tuple[int, ...] = ()
     skipped: tuple[int, ...] = ()  # weekdays
+    daytime: bool = False  # `clocks` and `end_clock` only bound a repeat within the day
     times: int | None = None
     times_each: int | None = None  # "twice a day"
 
@@ -92,11 +93,19 @@ class Meaning(NamedTuple):
     def repeats(self) -> bool:
         return bool(self.every or self.recurring)
 
+    @property
+    def is_within_day(self) -> bool:
+        return self.every in ("second", "minute", "hour")
+
     def names(self, fields: frozenset[str]) -> bool:
         return any(getattr(self, field) != self._field_defaults[field] for field in fields)
 
     def features(self) -> Features:
         return {name: value for name, value in self._asdict().items() if value != self._field_defaults[name]}
+
+    def said(self) -> Features:
+        """Its features, without those that only rank it."""
+        return {name: value for name, value in self.features().items() if name not in RANKING}
 
 
 DATE_FIELDS = frozenset(

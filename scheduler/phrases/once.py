@@ -93,6 +93,8 @@ def _days(day: Meaning, now: datetime, *, today_is_open: bool) -> tuple[list[dat
 
 def _timed_starts(day: Meaning, clock: Meaning, now: datetime, language: Language) -> tuple[list[datetime], Doubt]:
     offsets = possible_times(clock, language)
+    if clock.digital and language.counts_to_24 and day.weekdays and day.month and clock.hour != 12:
+        offsets.sort()  # "Sa, 21. Sept, 1:30" is written as a calendar prints it
     days, doubt = _days(day, now, today_is_open=is_ahead(on_wall(now.date(), offsets[0], now.tzinfo), now))
     if day.days_ahead == 0 and clock.overnight and offsets[0] >= DAY and now.hour < _NIGHT_ENDS:
         this_night = on_wall(days[0], offsets[0] - DAY, now.tzinfo)

@@ -171,6 +171,9 @@ class _Wrapper(Pattern):
     def openers(self) -> Iterable[str]:
         return self.inner.openers()
 
+    def may_be_empty(self) -> bool:
+        return self.inner.may_be_empty()
+
     def children(self) -> Iterable[Pattern]:
         return (self.inner,)
 

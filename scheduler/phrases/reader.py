@@ -6,9 +6,9 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import product
 
-from scheduler.phrases.days import SECONDS
-from scheduler.phrases.language import Language, Text, in_each_language, languages
-from scheduler.phrases.meaning import DAY_FIELDS, RANKING, Features, Meaning, unite
+from scheduler.phrases.days import duration
+from scheduler.phrases.language import Language, in_each_language, languages
+from scheduler.phrases.meaning import DAY_FIELDS, Meaning, unite
 from scheduler.phrases.patterns import TooInvolved
 from scheduler.phrases.reading import Reading, Unreadable
 from scheduler.phrases.resolve import first_reading
@@ -54,17 +54,29 @@ def read_parts(day: str | None, time: str | None, repeat: str | None, now: datet
 def read_duration(text: str, locale: str) -> timedelta:
     with suppress(TooInvolved):
         for words in in_each_language(text[: _LONGEST_PHRASE + 1], locale):
-            if (found := _duration(words)) is not None:
-                return found
+            for end, features in words.language.rules["whole_duration"].match(words, 0):
+                if end == words.size and (found := duration(Meaning(**features).lasting)) is not None:
+                    return found
     raise Unreadable
 
 
-def _duration(words: Text) -> timedelta | None:
-    for end, features in words.language.rules["whole_duration"].match(words, 0):
-        lengths = Meaning(**features).lasting
-        if end == words.size and all(item.unit in SECONDS for item in lengths):
-            return timedelta(seconds=round(sum(item.amount * SECONDS[item.unit or ""] for item in lengths)))
-    return None
+def read_answer(earlier: str, answer: str, now: datetime, locale: str) -> Reading:
+    """Completes the words of an `Omission`: "next week" by "Tuesday", or "twice a day" by "8 and 20"."""
+    asked = next((meanings[0] for _, meanings in _meanings(earlier, locale)), Meaning())
+    language, given = next(_meanings(answer, locale), (next(languages(locale)), []))
+    if asked.times_each and asked.every == "day":  # "8.10 and 20" are hours, and "8 20" are two
+        hours = ", ".join(answer.split()) if re.fullmatch(r"[\d\s:]+", answer) else answer
+        language, given = next(_meanings(hours, locale), (language, given))
+        given.sort(key=lambda meaning: len(meaning.clocks) != asked.times_each)
+        asked = asked._replace(times_each=None) if any(len(each.clocks) > 1 for each in given) else asked
+    elif answer.strip().isdecimal() and not asked.repeats:
+        given = [Meaning(day=int(answer[:4]))]
+    merged = (Meaning(**asked.said() | each.said()) for each in given[:_MEANINGS_PER_PART])
+    own_days = (each for each in given if each.names(DAY_FIELDS) and not asked.repeats)
+    try:
+        return first_reading(merged, now, language)[1]
+    except Unreadable:
+        return first_reading(own_days, now, language)[1]
 
 
 def _meanings(text: str, locale: str) -> Iterator[tuple[Language, list[Meaning]]]:
@@ -81,7 +93,7 @@ def _meanings(text: str, locale: str) -> Iterator[tuple[Language, list[Meaning]]
 
 
 def _combine(repeat: Meaning, day: Meaning, time: Meaning) -> Meaning | None:
-    rule, dated, timed = (_said(meaning) for meaning in (repeat, day, time))
+    rule, dated, timed = (meaning.said() for meaning in (repeat, day, time))
     if time.clocks:
         if not (_agrees(day, time) or day.clocks[0].hour == 0) or not _agrees(repeat, time):
             return None
@@ -116,7 +128,3 @@ def _agrees(part: Meaning, time: Meaning) -> bool:
 
 def _on_dial(clock: Meaning) -> int | None:
     return None if clock.hour is None else (clock.hour * 60 + clock.minute + clock.past - clock.to) % 720
-
-
-def _said(meaning: Meaning) -> Features:
-    return {name: value for name, value in meaning.features().items() if name not in RANKING}

@@ -1,6 +1,7 @@
 """The reading of a repeat: its RRULEs and its first occurrence."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from heapq import merge
@@ -35,8 +36,8 @@ def read_repeat(meaning: Meaning, now: datetime, language: Language) -> Reading:
     if meaning.times_each not in (None, 1, len(meaning.clocks), len(meaning.weekdays)):
         raise Unreadable("bad_repeat")
     meaning = _with_start_set_apart(meaning._replace(weekdays=_weekdays(meaning)))
-    if meaning.every in ("second", "minute", "hour"):
-        return _within_the_day(meaning, meaning.interval * SECONDS[meaning.every] * _SECOND, now, language)
+    if meaning.is_within_day:
+        return _within_the_day(meaning, meaning.interval * SECONDS[meaning.every or ""] * _SECOND, now, language)
     clocks = clocks_of(meaning)
     if meaning.interval % 1 or (meaning.end_clock and len(clocks) != 1):
         raise Unreadable
@@ -48,6 +49,11 @@ def read_repeat(meaning: Meaning, now: datetime, language: Language) -> Reading:
     if others and not is_plain(clocks[0], language):
         return replace(first, other=others[0], doubt=Doubt.HALF_OF_DAY)
     return first
+
+
+def occurrences(reading: Reading) -> Iterator[datetime]:
+    """A repeat's times on the wall clock, in order."""
+    return merge(*(rrulestr(rule, dtstart=reading.start.replace(tzinfo=None)) for rule in reading.rules))
 
 
 def _weekdays(meaning: Meaning) -> tuple[int, ...]:
@@ -74,9 +80,8 @@ def _with_start_set_apart(meaning: Meaning) -> Meaning:
         return meaning
     if meaning.since:
         raise Unreadable
-    within_the_day = meaning.every in ("second", "minute", "hour")
     is_period = not start.keys() & {"day", "nth", "days_ahead", "later", "anchor"}
-    if (within_the_day or is_period) and not meaning.end_day:  # "hourly tomorrow", "every day next week"
+    if (meaning.is_within_day or is_period) and not meaning.end_day:  # "hourly tomorrow", "every day next week"
         meaning = meaning._replace(end_day=Meaning(**start))
     cleared = {name: Meaning._field_defaults[name] for name in DAY_FIELDS - in_rule}
     return meaning._replace(**cleared, since=Meaning(**start))
@@ -93,7 +98,7 @@ def _rising_times(clocks: list[Meaning], language: Language) -> list[timedelta]:
 
 
 def _first_day(meaning: Meaning, today: date) -> date:
-    if not (since := meaning.since) or (since == Meaning(month=today.month) == meaning.end_day):
+    if not (since := meaning.since) or since.said() == {"month": today.month}:
         return today
     if since.weeks_ahead is not None and not since.weekdays:
         since = since._replace(weekdays=(0,))
@@ -178,10 +183,13 @@ def _month_days(days: list[int], month: int | None) -> str:
 
 
 def _hour_rules(times: list[timedelta]) -> list[str]:
-    hours = defaultdict(list)
+    """As few as give exactly these times: the minutes that come in the same hours share one."""
+    hours, minutes = defaultdict(list), defaultdict(list)
     for offset in times:
         hours[offset % HOUR // _MINUTE].append(str(offset // HOUR))
-    return [f";BYHOUR={','.join(each)};BYMINUTE={minute}" for minute, each in hours.items()]
+    for minute, each in hours.items():
+        minutes[",".join(each)].append(str(minute))
+    return [f";BYHOUR={listed};BYMINUTE={','.join(each)}" for listed, each in minutes.items()]
 
 
 def _limited(rules: list[str], meaning: Meaning, start: datetime, today: date) -> list[str]:
@@ -190,8 +198,7 @@ def _limited(rules: list[str], meaning: Meaning, start: datetime, today: date) -
     if meaning.times and len(rules) == 1:
         return [f"{rules[0]};COUNT={meaning.times}"]
     if meaning.times:
-        occurrences = merge(*(rrulestr(rule, dtstart=start) for rule in rules))
-        *_, until = islice(occurrences, meaning.times)
+        *_, until = islice(merge(*(rrulestr(rule, dtstart=start) for rule in rules)), meaning.times)
     elif meaning.lasting:
         until = start + length(meaning.lasting) + elapsed(meaning.lasting) - _SECOND
         if not elapsed(meaning.lasting) and "FREQ=MINUTELY" not in rules[0] and "FREQ=HOURLY" not in rules[0]:
@@ -220,8 +227,8 @@ def _within_the_day(meaning: Meaning, step: timedelta, now: datetime, language: 
         raise Unreadable
     if clocks and meaning.end_clock:
         return _between_hours(meaning, clocks[0], step, now, language)
-    if meaning.weekdays:
-        raise Unreadable
+    if meaning.weekdays or (meaning.recurring and (clocks or meaning.end_clock)):
+        raise Unreadable  # "every day, hourly from 9" does not say when each day's last one is
     if counted := not (clocks or meaning.since):
         start = after(now, step).replace(microsecond=0)
     else:
@@ -249,9 +256,10 @@ def _between_hours(meaning: Meaning, clock: Meaning, step: timedelta, now: datet
     """ "Every 2 hours from 8 to 20" is a list of times on the wall clock."""
     assert meaning.end_clock
     first = start_time(meaning, clock, language)[0]
-    last = min((end for end in possible_times(meaning.end_clock, language) if end > first), default=None)
-    if last is None:
-        raise Unreadable
+    ends = possible_times(meaning.end_clock, language)
+    last = min((end for end in ends if end > first), default=min(ends) + DAY)
+    if last > DAY and meaning.weekdays:
+        raise Unreadable  # the small hours would fall on other weekdays
     times = sorted({(first + count * step) % DAY for count in range((last - first) // step + 1)})
     daily = meaning._replace(every="day", interval=1, end_clock=None)
     return _by_calendar(daily, times, now, language)

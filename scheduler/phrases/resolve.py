@@ -19,6 +19,8 @@ def resolve(meaning: Meaning, now: datetime, language: Language) -> Reading:
     sizes = [_UNITS.index(length.unit) for length in meaning.later]
     if sizes != sorted(set(sizes), reverse=True):
         raise Unreadable  # "in 2 hours a day off" is not 26 hours
+    if meaning.daytime and not meaning.is_within_day:
+        raise Unreadable
     zone = named_zone(meaning)
     repeats = is_repeat(meaning)
     if zone and not meaning.zone and repeats:

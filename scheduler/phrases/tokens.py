@@ -1,4 +1,4 @@
-"""Cuts text into words, numbers and signs, each of which remembers where it stood."""
+"""Cuts text into words, numbers and signs, each of which remembers where it stood. A quotation is one word."""
 
 import re
 import unicodedata
@@ -7,9 +7,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _LETTERS = r"(?:[^\W\d_][\u0300-\u036f]*)+"
+_QUOTED = r"""(?<!\w)(?:["„“”][^"„“”\n]+["“”]|[«»][^«»\n]+[«»]|['‘‚][^'‘‚’\n]+['‘’](?!\w))"""
+_ADDRESS = r"(?<![^\s(])(?:(?:https?://|www\.)\S+|[\w.+-]+@\w+\.[\w.]+|[@#][^\W\d]\w+)"
 _TOKEN = re.compile(
+    rf"(?P<literal>{_QUOTED}|{_ADDRESS})|"
     rf"(?P<word>{_LETTERS}(?:['’´`]{_LETTERS})?)\.?|(?P<other>[0-9]+|(?<=[0-9]),(?=[0-9])|[^\s,;()\[\]])"
 )
+_LITERAL = "literal\0"  # the text of a quotation or an address, which no rule matches
 _PAUSE = re.compile(r"[,;()\[\]\n]")
 _SIGNS = str.maketrans("’´`–—‑−", "'''----")
 
@@ -58,7 +62,9 @@ def tokenize(text: str) -> list[Token]:
             gap = Spacing.PAUSE
         else:
             gap = Spacing.SPACE if between else Spacing.NONE
-        written = match["word"] or match["other"]
-        tokens.append(Token(fold(written), start, end, gap, written[0].isupper(), end - start > len(written)))
+        if written := match["word"] or match["other"]:
+            tokens.append(Token(fold(written), start, end, gap, written[0].isupper(), end - start > len(written)))
+        else:
+            tokens.append(Token(_LITERAL, start, end, gap))
         previous = end
     return tokens

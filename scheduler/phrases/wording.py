@@ -7,12 +7,13 @@ from scheduler.phrases.language import Text
 from scheduler.phrases.tokens import Spacing
 
 _PUNCTUATION = frozenset(".:-!?,")
+_QUOTES = frozenset("\"„“”«»'‘‚")
 _BRACKETS = (("(", ")"), ("[", "]"))
 
 
 class Wording:
-    def __init__(self, source: str, words: Text, dropped: Iterable[int]) -> None:
-        self._source = source
+    def __init__(self, words: Text, dropped: Iterable[int]) -> None:
+        self._source = words.source
         self._words = words
         self.kept = list(range(words.size))
         self.drop(dropped)
@@ -20,11 +21,6 @@ class Wording:
     def drop(self, positions: Iterable[int]) -> None:
         dropped = set(positions)
         self.kept = [at for at in self.kept if at not in dropped]
-
-    def drop_all(self, rule: str) -> bool:
-        matches = list(self._words.find(rule))
-        self.drop(at for match in matches for at in range(*match))
-        return bool(matches)
 
     def trim(self) -> None:
         """Takes off the glue at the front, and the courtesies at both ends."""
@@ -47,6 +43,8 @@ class Wording:
         if not self.kept:
             return ""
         tokens = self._words.tokens
+        if len(self.kept) == 1 and (quoted := self._words.written(range(self.kept[0], self.kept[0] + 1)))[0] in _QUOTES:
+            return quoted[1:-1].strip()
         cuts = [(before, at) for before, at in pairwise(self.kept) if at > before + 1]
         firsts, lasts = [self.kept[0], *(at for _, at in cuts)], [*(at for at, _ in cuts), self.kept[-1]]
         text = ""

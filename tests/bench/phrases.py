@@ -6,7 +6,7 @@ from datetime import datetime
 from statistics import median
 from zoneinfo import ZoneInfo
 
-from scheduler.phrases import asks_for_write, mentions, plain_request, read, split_request
+from scheduler.phrases import plain_request, read, split_request
 
 NOW = datetime(2027, 1, 12, 10, tzinfo=ZoneInfo("Europe/Berlin"))
 LONGEST_MESSAGE = 4096
@@ -55,16 +55,15 @@ def messages(locale):
 
 
 def main():
-    print(f"loading both grammars: {milliseconds(mentions, 'morgen', NOW, 'de'):.0f} ms")
+    print(f"loading both grammars: {milliseconds(split_request, 'morgen', NOW, 'de'):.0f} ms")
     phrases = [(text, locale) for locale, texts in PHRASES.items() for text in texts]
     times = [median(milliseconds(read, text, NOW, locale) for _ in range(30)) for text, locale in phrases]
     print(f"a phrase: median {median(times):.2f} ms, slowest {max(times):.2f} ms")
     for locale in PHRASES:
         for kind, text in messages(locale):
-            calls = [(each, text, NOW, locale) for each in (plain_request, split_request, mentions)]
             figures = (
-                f"{call[0].__name__} {median(milliseconds(*call) for _ in range(5)):.0f} ms"
-                for call in [*calls, (asks_for_write, text)]
+                f"{function.__name__} {median(milliseconds(function, text, NOW, locale) for _ in range(5)):.0f} ms"
+                for function in (plain_request, split_request)
             )
             print(f"{LONGEST_MESSAGE} characters of {kind} ({locale}): {', '.join(figures)}")
 

@@ -41,8 +41,12 @@ def invent(pattern, chance):
 
 
 def read_every_way(text, locale):
-    for function in (phrases.plain_request, phrases.split_request):
+    for function in (phrases.plain_request, phrases.split_request, phrases.plain_order, phrases.plain_lines):
         function(text, NOW, locale)
+    phrases.split_request(text, NOW, locale, phrases.Purpose.APPOINTMENT)
+    phrases.split_weather_query(text, locale)
+    with suppress(phrases.Unreadable):
+        phrases.read_answer("3 times a day", text, NOW, locale)
     for function in (phrases.may_be_new_entry, phrases.without_correcting_words):
         function(text)
     with suppress(phrases.Unreadable):

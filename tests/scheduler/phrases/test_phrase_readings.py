@@ -130,6 +130,12 @@ def test_a_repeat_that_cannot_be_kept_is_refused(phrase):
         ("2027-01-15", "10:00", "weekly", "2027-01-15 10:00 FREQ=WEEKLY;BYDAY=FR"),
         ("2027-01-15", "10:00", "jeden zweiten Dienstag", "2027-01-19 10:00 FREQ=WEEKLY;INTERVAL=2;BYDAY=TU"),
         ("2027-01-01", "10:00", "every 2 weeks", "2027-01-15 10:00 FREQ=WEEKLY;INTERVAL=2;BYDAY=FR"),
+        ("2027-01-13T19:00", None, None, "2027-01-13 19:00"),
+        ("2027-01-13T03:30", None, None, "2027-01-13 03:30"),
+        ("2027-01-13 11:00", None, None, "2027-01-13 11:00"),
+        ("2027-01-13", "10:45:30", None, "2027-01-13 10:45:30"),
+        ("2027-01-13", "12:00", None, "2027-01-13 12:00"),
+        (None, "07:00", None, "2027-01-13 07:00"),
         ("every Monday", "07:00", None, "2027-01-18 07:00 FREQ=WEEKLY;BYDAY=MO"),
     ],
 )

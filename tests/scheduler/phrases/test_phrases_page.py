@@ -44,6 +44,7 @@ def test_a_doubtful_phrase_follows_its_rule(phrase, expected, rule):
 
 
 @pytest.mark.parametrize(("message", "text", "time"), list(rows("Requests")))
-def test_a_request_is_stored_or_left_to_the_model(message, text, time):
+def test_a_request_is_understood_whole_or_not_confirmed(message, text, time):
     request = plain_request(message, NOW, "de")
-    assert ((request.text, shown(request.when)) if request else ("", "for the model")) == (text, time)
+    is_confirmed = request and request.when
+    assert ((request.text, shown(request.when)) if is_confirmed else ("", "not confirmed")) == (text, time)
