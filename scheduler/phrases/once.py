@@ -21,7 +21,7 @@ def read_once(meaning: Meaning, now: datetime, language: Language) -> Reading:
         elapsed(meaning.later)
     ):
         return _counted_from_now(meaning, now)
-    day = _first_day(meaning, now.date())
+    day = start_day(meaning, now.date())
     if clocks:
         clock = _sharing_half(clocks[0], meaning.end_clock, language)
         starts, doubt = (
@@ -69,7 +69,8 @@ def _counted_from_now(meaning: Meaning, now: datetime) -> Reading:
     return Reading(start, has_time=True, has_day=True, relative=not days, end=end)
 
 
-def _first_day(meaning: Meaning, today: date) -> Meaning | None:
+def start_day(meaning: Meaning, today: date) -> Meaning | None:
+    """The day that is named. That of a range takes its month and year from the range's end."""
     day = meaning
     if meaning.since:
         if meaning._replace(since=None).names(DAY_FIELDS):

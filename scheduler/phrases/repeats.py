@@ -13,7 +13,7 @@ from scheduler.phrases.clock import DAY, HOUR, after, clocks_of, is_ahead, is_pl
 from scheduler.phrases.days import SECONDS, elapsed, last_day, length, possible_days
 from scheduler.phrases.language import Language
 from scheduler.phrases.meaning import DAY_FIELDS, Meaning
-from scheduler.phrases.once import counts_from_today, end_of_time, read_once, start_time
+from scheduler.phrases.once import counts_from_today, end_of_time, read_once, start_day, start_time
 from scheduler.phrases.reading import Doubt, Reading, Unreadable
 
 _WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
@@ -98,7 +98,8 @@ def _rising_times(clocks: list[Meaning], language: Language) -> list[timedelta]:
 
 
 def _first_day(meaning: Meaning, today: date) -> date:
-    if not (since := meaning.since) or since.said() == {"month": today.month}:
+    since = meaning.since and start_day(Meaning(since=meaning.since, end_day=meaning.end_day), today)
+    if not since or since.said() == {"month": today.month}:
         return today
     if since.weeks_ahead is not None and not since.weekdays:
         since = since._replace(weekdays=(0,))

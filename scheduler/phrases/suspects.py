@@ -105,6 +105,8 @@ class Inspection:
         yield from (range(at, at + 1) for at in self.body if text.is_near_calendar_word(at) and not is_named(text, at))
         if self._repeats:
             yield from text.spans("repeat_word")
+        if self.timing.meaning.is_within_day:
+            yield from text.spans("window_word")
         if self._repeats or not self.timing.has_day:  # "sun" and "Christmas" are mostly no days
             for span in text.spans("day_name"):
                 is_thing = text.follows("determiner", span.start) or text.is_noun(span.stop)
@@ -118,8 +120,8 @@ class Inspection:
         last = max((mention.start for mention in self.timing.used), default=0)
         for span in text.spans("vague_time"):
             is_another = text.follows("joiner", span.start)
-            leads_to_time = span.start < last and not text.end_of("routine", span.start)  # "before the call at 3"
-            if not is_fixed or is_another or leads_to_time:
+            may_shift = span.start < last or self._repeats  # "before the call at 3", "daily at 9, after the operation"
+            if not is_fixed or is_another or (may_shift and not text.end_of("routine", span.start)):
                 yield span
 
     def _at_edges(self, mention: Mention) -> Iterator[range]:
@@ -166,6 +168,8 @@ class Inspection:
             return False
         if not meaning.repeats and (len(meaning.weekdays) == 2 or _lists_hours(meaning)):
             return True
+        if meaning.is_within_day and meaning.part and not meaning.clocks:
+            return True  # "hourly in the afternoon" names no end
         if self.purpose == Purpose.APPOINTMENT:
             return False
         if reading.rules:  # a reminder has no end, so "daily from 8 to 20" means more than 08:00

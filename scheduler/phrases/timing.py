@@ -112,7 +112,9 @@ def _joined(whole: Meaning, part: Meaning, purpose: Purpose) -> Meaning | None:
     if is_repeat(whole):
         allowed |= _BOUNDS | _DAYS_OF.get(whole.every or "", set())
         if is_repeat(part):
-            allowed |= {"weekdays", "through", "recurring"}
+            allowed |= {"weekdays", "through", "recurring", "every", "interval"}
+        elif part.end_day:  # "from 10 to 20 March"
+            allowed |= {"day", "month", "year", "days_ahead"}
     elif not whole.names(DAY_FIELDS):
         allowed |= added.keys() - _BOUNDS - {"times"}
     if purpose == Purpose.APPOINTMENT:
@@ -123,7 +125,8 @@ def _joined(whole: Meaning, part: Meaning, purpose: Purpose) -> Meaning | None:
         return None
     if part.part and any(clock.half or clock.exact or (clock.hour or 0) > _NOON for clock in whole.clocks):
         return None  # the half of the day is settled, so this may be a second time
-    if added.keys() - allowed or (said.keys() & added.keys()) - {"recurring"}:
+    repeated = {name for name in ("every", "recurring") if said.get(name) == added.get(name)}
+    if added.keys() - allowed or (said.keys() & added.keys()) - repeated:
         return None
     return Meaning(**said | added)
 

@@ -57,6 +57,9 @@ daily at 7pm to use the cream, weekends only | use the cream | 03-06 19:00, 03-0
 de: jeden Freitag um 18 Uhr ans Training ab Mai | Training | 05-07 18:00, 05-14 18:00, 05-21 18:00
 de: täglich um 9 an die Salbe ab März | die Salbe | 03-02 09:00, 03-03 09:00, 03-04 09:00
 de: täglich um 9 an die Salbe, mittwochs nicht | die Salbe | 03-02 09:00, 03-04 09:00, 03-05 09:00
+de: täglich um 9 an die Salbe vom 10. bis 11. Mai | die Salbe | 05-10 09:00, 05-11 09:00
+every Friday at 7pm to put out the bins, every other week | put out the bins | 03-05 19:00, 03-19 19:00, 04-02 19:00
+daily at 9am to take 3/4 of a pill | take 3/4 of a pill | 03-02 09:00, 03-03 09:00, 03-04 09:00
 every month to pay the rent on the 1st | pay the rent | 04-01, 05-01, 06-01
 at 6pm to run on alternate days | run | 03-02 18:00, 03-04 18:00, 03-06 18:00
 at 6pm to run on alternating Fridays | run | 03-05 18:00, 03-19 18:00, 04-02 18:00
@@ -92,6 +95,8 @@ every Sunday at 5pm to cook for 5 days | for 5 days | cook for 5 days | 03-07 17
 every Monday at 9 to read the notes from Friday | from Friday | read the notes from Friday | 03-08 09:00
 daily at 9am to take them until the pack is empty | until | take them until the pack is empty | 03-02 09:00
 daily at 9am to take the pills and after dinner | after dinner | take the pills and after dinner | 03-02 09:00
+daily at 9am to rinse after the operation | after | rinse after the operation | 03-02 09:00
+de: stündlich ans Trinken im Büro | Büro | Trinken im Büro | 03-02 08:30
 daily at 9am to stretch täglich | täglich | stretch täglich | 03-02 09:00
 de: täglich um 9 an Ramipril 1-0-1 | 1-0-1 | Ramipril 1-0-1 | 03-02 09:00
 de: täglich um 8 30 Tabletten nehmen | 30 Tabletten | Tabletten nehmen | 03-02 08:30
