@@ -10,13 +10,22 @@ from bot.chat.context import ChatContext
 from bot.chat.platform import AttachmentKind, ChatEvent
 from bot.chat.registry import BUTTONS, COMMANDS, NotAnAnswer, answer
 from bot.chat.replies import reply
-from bot.chat.turn import Job
+from bot.chat.turn import Handler, Job
 from bot.dispatch import answers
 from bot.dispatch.admission import MESSAGES_PER_MINUTE
-from bot.features import corrections, imports, requests, short_replies, welcome, zones
-from scheduler import phrases
+from bot.features import corrections, imports, orders, requests, short_replies, welcome, zones
 from scheduler.agenda.limits import Refused
 from storage.enums import ItemKind
+
+# Each is tried in turn, and raises NotAnAnswer if the message is not for it.
+SHORT_ANSWERS: tuple[Handler, ...] = (
+    answers.take_answer,
+    short_replies.take_done,
+    short_replies.take_reply,
+    short_replies.take_correction,
+    welcome.take_call_for_help,
+)
+WITHOUT_MODEL: tuple[Handler, ...] = orders.take_order, welcome.take_courtesy
 
 
 def route(context: ChatContext) -> Job | None:
@@ -92,12 +101,13 @@ def _command(context: ChatContext, name: str, argument: str) -> Job | None:
 def _words(context: ChatContext) -> Job | None:
     if not context.text.strip():
         return welcome.start(context, "")
-    if request := phrases.plain_request(context.text, context.written, context.say.locale):
+    has_model = bool(context.services.models)
+    if plain := requests.plain_requests(context):
         answers.close(context)
-        if request.text and (request.when or request.refusal):
-            return requests.take(context, ItemKind.REMINDER, request)
+        if all(request.is_understood for request in plain):
+            return requests.take_all(context, ItemKind.REMINDER, plain)
     else:
-        for short_answer in answers.take_answer, short_replies.take_reply, short_replies.take_correction:
+        for take in (*SHORT_ANSWERS, *(() if has_model else WITHOUT_MODEL)):
             with suppress(NotAnAnswer):
-                return short_answer(context)
-    return loop.begin(context) if context.services.models else requests.take_without_model(context)
+                return take(context)
+    return loop.begin(context) if has_model else requests.take_without_model(context)

@@ -1,31 +1,79 @@
 """Short replies to a card or a reminder, which need no model."""
 
+import re
 from contextlib import suppress
 from datetime import timedelta
+from typing import ClassVar
 
+from bot.chat import questions
 from bot.chat.context import ChatContext
-from bot.chat.registry import NotAnAnswer
+from bot.chat.registry import NotAnAnswer, pressed
+from bot.chat.replies import confirm, reply
 from bot.features import cancelling, changes, reminders
 from bot.features.changes import ItemField
+from bot.views import pushes
+from bot.views.messages import button, paragraphs, short
 from scheduler import phrases
+from scheduler.agenda import answers
 from scheduler.phrases import Unreadable
 from storage import conversation, firings, journal, outbox
-from storage.enums import FiringState, ItemKind
+from storage.drafts import DraftData
+from storage.enums import FiringState
 from storage.tables import Firing, Item
 
 JUST_CAME = timedelta(minutes=15)
+STILL_IN_MIND = timedelta(hours=12)  # an open reminder of this age may be what "done" means
+MOST_OPEN = 10
+SKIN_TONES = re.compile("[\U0001f3fb-\U0001f3ff\ufe0f]")
+# "6.5", "72" and "135/85" under a reminder are what was measured. "18.30" and "6.5." are a time and a date.
+MEASUREMENT = re.compile(r"(?!\d\d?\.(00|15|30|45)$)\d+([.,/ -]+\d+)*")
+
+
+class OpenFirings(DraftData):
+    kind_name: ClassVar = "open-firings"
+    firings: list[int]
+
+
+def take_done(context: ChatContext) -> None:
+    """A "done" or an "ok" as the whole message. With several reminders open, it asks which."""
+    say, link = context.say, context.replied_to
+    said = SKIN_TONES.sub("", context.text).strip(" .!").lower()
+    is_done = said in ("done", "✅", "✔", *say.label("done|did it|taken|took it|took them|finished").split("|"))
+    if not (is_done or said in ("ok", "okay", "👍", "👌", *say.label("yes|yep|yeah|sure").split("|"))):
+        raise NotAnAnswer
+    if link and link.firing_id:
+        return reminders.done(context, link.firing_id)
+    # A mere "ok" speaks only of what has just come. A model can tell from the talk what a late "done" means.
+    is_addressed = _just_came(context) or (is_done and not link and not context.services.models)
+    candidates = _open_firings(context, STILL_IN_MIND if is_done else JUST_CAME) if is_addressed else []
+    if not candidates:
+        raise NotAnAnswer
+    if len(candidates) == 1 and _just_came(context):
+        return reminders.done(context, candidates[0].id)
+    return _ask_which(context, candidates)
+
+
+@pressed("done-all")
+def all_done(context: ChatContext, draft_id: int) -> None:
+    chosen = [context.firing(id) for id in questions.take(context, draft_id, OpenFirings).firings]
+    for firing in chosen:
+        answers.mark_done(context.agenda, firing)
+    undo = [[button(context.say.label("↩️ Undo"), "undo", context.entry.id)]] * bool(context.agenda.written)
+    confirm(context, paragraphs(pushes.answered(context.say, context.chat, firing) for firing in chosen), undo)
 
 
 def take_reply(context: ChatContext) -> None:
-    """A time, "done" or "cancel" as the whole message, about the thing replied to or just delivered."""
+    """A time or "cancel" as the whole message, about the thing replied to or just delivered."""
     say, link = context.say, context.replied_to
     firing = None if link else _just_came(context)
     if link and link.firing_id:
         firing = context.firing(link.firing_id)
     if not (link or firing):
         raise NotAnAnswer
-    if firing and context.is_one_of("done|✅|" + say.label("done|did it|taken|finished")):
-        return reminders.done(context, firing.id)
+    if firing and MEASUREMENT.fullmatch(context.text.strip()):
+        if context.services.models:
+            raise NotAnAnswer
+        return reply(context, say("I changed nothing. If that was a time, write it as “at 7” or “in 10 minutes”."))
     if link and context.is_one_of("cancel|" + say.label("cancel|delete|remove")):
         item = context.item(link.item_id)  # under one reminder of a series, it may mean that one alone
         return cancelling.cancel_several(context, [item], always_ask=bool(firing and item.repeats))
@@ -68,15 +116,26 @@ def _just_made(context: ChatContext) -> Item | None:
 
 
 def _just_came(context: ChatContext) -> Firing | None:
-    """The latest reminder, if nothing else has been said since."""
+    """The latest reminder, if it is open and nothing else has been said since."""
     recalled = conversation.recall(context.tx, context.chat)
     for firing in firings.latest(context.tx, context.chat, context.incoming.at - JUST_CAME, 1):
         newest = firing.sent_at and (not recalled or recalled[-1].at <= firing.sent_at)
-        if (
-            newest
-            and firing.state == FiringState.OPEN
-            and firing.reminder.item.kind != ItemKind.BRIEFING
-            and not context.incoming.reply_to
-        ):
+        if newest and firing.state == FiringState.OPEN and not context.incoming.reply_to:
             return firing
     return None
+
+
+def _open_firings(context: ChatContext, within: timedelta) -> list[Firing]:
+    """Oldest first."""
+    recent = firings.latest(context.tx, context.chat, context.incoming.at - within, MOST_OPEN)
+    return [each for each in reversed(recent) if each.state == FiringState.OPEN and not each.reminder.item.cancelled]
+
+
+def _ask_which(context: ChatContext, candidates: list[Firing]) -> None:
+    say, draft = context.say, questions.keep(context, OpenFirings(firings=[each.id for each in candidates]))
+    buttons = [
+        [button(f"✅ {say.clock(each.scheduled_at)} {short(pushes.text_of(each), 40)}", "tick", each.id)]
+        for each in candidates
+    ]
+    everything = [[button(say.label("✅ All of them"), "done-all", draft.id)]] * (len(candidates) > 1)
+    reply(context, say("Which one do you mean? Nothing is marked yet."), buttons + everything)

@@ -1,8 +1,8 @@
-"""/start, /help, and the greeting in a group."""
+"""/start, /help, the greeting in a group, and the answers to hello and thanks."""
 
 from bot.chat import access
 from bot.chat.context import ChatContext
-from bot.chat.registry import COMMANDS, command
+from bot.chat.registry import COMMANDS, NotAnAnswer, command
 from bot.chat.replies import reply
 from bot.views.messages import lines, paragraphs
 from bot.views.translator import Translator, later
@@ -56,11 +56,31 @@ def show_help(context: ChatContext, _: str) -> None:
             "invitation."
         )
         if services.models
-        else None,
+        else say(
+            "You can also write “what's on tomorrow?”, “cancel the dentist” or “move the dentist to Friday at 3”."
+        ),
         say("Reply to a card with a new time to move it, or to a reminder to snooze it."),
         say("Send a calendar file (.ics) to import it."),
     )
     reply(context, paragraphs([tips, lines(*(f"/{name} – {text}" for name, text in menu(say, is_owner).items()))]))
+
+
+def take_call_for_help(context: ChatContext) -> None:
+    if not context.is_one_of("?|help|help?|" + context.say.label("help me|what can you do|what can you do?")):
+        raise NotAnAnswer
+    show_help(context, "")
+
+
+def take_courtesy(context: ChatContext) -> None:
+    say = context.say
+    if context.is_one_of(
+        "thanks|thx|🙏|" + say.label("thank you|thanks a lot|many thanks|ok thanks|great, thanks|cheers")
+    ):
+        reply(context, say("You're welcome."))
+    elif context.is_one_of("hi|hey|" + say.label("hello|hi there|good morning|good evening")):
+        start(context, "")
+    else:
+        raise NotAnAnswer
 
 
 def greet_group(context: ChatContext) -> None:

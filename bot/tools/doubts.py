@@ -12,7 +12,10 @@ from scheduler.phrases import Doubt, Reading
 from scheduler.time.schedule import Schedule
 from storage import drafts
 from storage.drafts import DraftData
+from storage.enums import ItemKind
 from storage.tables import Item
+
+APPOINTMENT_HOURS = range(6, 22)
 
 
 class OtherReading(DraftData):
@@ -36,6 +39,9 @@ def offer_other(context: ToolContext, item: Item, reading: Reading, to_schedule:
         hours = round((moment_of(reading) - context.agenda.author.at).total_seconds() / 3600)
         context.extras.notes.append(say("It is past midnight, so “tomorrow” is {hours} hours away.", hours=hours))
     if not reading.other or (other := moment_of(reading.other)) <= context.now:
+        return
+    is_at_night = other.astimezone(reading.start.tzinfo).hour not in APPOINTMENT_HOURS
+    if item.kind == ItemKind.APPOINTMENT and reading.doubt == Doubt.HALF_OF_DAY and is_at_night:
         return
     context.tx.flush()
     chosen, second = (to_schedule(each).model_dump_json() for each in (reading, reading.other))

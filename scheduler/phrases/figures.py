@@ -46,14 +46,16 @@ def _is_part_of_name(text: Text, at: int) -> bool:
     """As in "B12", "Covid-19" and "room 12"."""
     clings = text.tokens[at].gap == Spacing.NONE
     word = at - 1 - (text.keys[at - 1] == "-" and text.tokens[at - 1].gap == Spacing.NONE)
-    return is_named(text, at) or (clings and text.keys[word][0].isalpha() and not text.end_of("time_preposition", word))
+    leads_to_time = text.keys[word] in _SIGNS | {"~"} or text.end_of("time_preposition", word)
+    return is_named(text, at) or (clings and not leads_to_time and not text.tokens[word].is_number)
 
 
 def _is_text(text: Text, figure: range, body: set[int], timing: Timing, now: datetime) -> bool:
     start, end = figure.start, figure.stop
     numbers = [text.tokens[at].text for at in figure if text.tokens[at].is_number]
     is_introduced = text.follows("time_preposition", start)
-    if end in body and text.end_of("measure", end):
+    is_whole_title = timing.has_time and len(body) == 1
+    if is_whole_title or (end in body and text.end_of("measure", end)):
         return True
     if _OFFSET.fullmatch(text.written(figure)) and text.tokens[start].gap != Spacing.PAUSE:
         return False

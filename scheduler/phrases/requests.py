@@ -41,7 +41,7 @@ def split_request(text: str, now: datetime, locale: str, purpose: Purpose = Purp
     try:
         views = []
         for words in in_each_language(text, locale):
-            first = words.end_of("trigger", 0) or words.end_of("addressee", 0)
+            first = words.end_of("trigger", words.past("opener", 0)) or words.end_of("addressee", 0)
             if purpose == Purpose.APPOINTMENT:
                 first = words.end_of("booking", words.past("opener", 0)) or first
             views.append(_Analysis(words, now, purpose, first, set(range(first))))

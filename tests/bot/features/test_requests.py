@@ -80,7 +80,7 @@ async def test_free_wording_is_not_guessed_at_but_offered(me):
     assert "Shall I keep that?" in await me.says("Dentist tomorrow at 10:30")
     assert "Nothing is coming up" in await me.says("/list")
     assert "Booked: Dentist\nWed 3 Mar, 10:30" in await me.presses("As an appointment")
-    for words in "What a lovely day", "see you tomorrow", "Move the dentist to Friday", "is it raining tomorrow":
+    for words in "What a lovely day", "see you tomorrow", "Rename the dentist on Friday", "is Bob coming tomorrow":
         assert "did not understand" in await me.says(words)
 
 

@@ -85,7 +85,7 @@ async def test_a_snooze_to_the_next_dose_gives_one_message(world, me):
 async def test_one_occurrence_moves_with_its_length_and_its_second_reading(me):
     card = (await me.says("/book every Monday 10-11am Standup")).only
     assert "Wed 3 Mar, 14:00–16:00" in await me.says("Wednesday 2-4pm", replying_to=card)
-    assert "03:00 instead" in (await me.says("Thursday at 3", replying_to=card)).only.buttons
+    assert "19:00 instead" in (await me.says("Thursday at 7", replying_to=card)).only.buttons
     card = (await me.says("/book every Monday Bins")).only
     assert "not to an hour" in await me.says("Wednesday at 6pm", replying_to=card)
 
@@ -193,9 +193,9 @@ async def test_cancel_offers_what_the_words_do_not_plainly_name(me, words, title
 
 
 async def test_the_button_for_the_other_reading_does_not_undo_a_later_move(me):
-    card = (await me.says("/book tomorrow at 3 Dentist")).only
+    card = (await me.says("/book tomorrow at 7 Dentist")).only
     await me.says("Friday at 11am", replying_to=card)
-    assert "cancelled or changed" in await me.presses("03:00 instead", on=card)
+    assert "cancelled or changed" in await me.presses("19:00 instead", on=card)
 
 
 async def test_the_card_says_when_it_is_too_late_for_the_usual_reminder(me):
