@@ -4,9 +4,9 @@ from heapq import merge
 from zoneinfo import ZoneInfo
 
 import pytest
-from bot.when_json import json_answer
 from dateutil.rrule import rrulestr
 
+from bot.cli.when_json import json_answer
 from scheduler.phrases import Unreadable, read, read_duration, read_parts
 
 BERLIN = ZoneInfo("Europe/Berlin")
