@@ -1,7 +1,6 @@
 """Places and forecasts from Open-Meteo."""
 
 import asyncio
-import re
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +11,8 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from bot.config.settings import Settings
+from bot.towns.addresses import town_of
+from bot.towns.gazetteer import Town
 from scheduler.time.clock import Clock
 
 T = TypeVar("T")
@@ -22,9 +23,8 @@ FORECAST_SECONDS, PLACE_SECONDS = 20 * 60, 24 * 3600
 STALE_SECONDS = 3 * 3600  # until then an older forecast is better than none
 TIMEOUT_SECONDS = 8
 IN_FLIGHT = 5  # Open-Meteo refuses a sixth
-# A location counts as a town if it is one nearby, or a city anywhere: "Zoom" and "Home" are villages too.
-TOWN, CITY = 3_000, 100_000
 HOURLY = "temperature_2m,weather_code,relative_humidity_2m,precipitation_probability,precipitation,wind_speed_10m"
+OF_THE_HOUR_BEFORE = "precipitation_probability", "precipitation", "weather_code"  # the code follows from the rain
 DAILY = (
     "temperature_2m_min,temperature_2m_max,weather_code,relative_humidity_2m_mean,"
     "precipitation_probability_max,precipitation_sum,wind_speed_10m_max"
@@ -42,7 +42,11 @@ class Place(BaseModel, frozen=True):
     longitude: float
     timezone: str | None = None
     country: str | None = None
-    population: int = 0
+
+    @classmethod
+    def of(cls, town: Town, country: str | None = None) -> "Place":
+        name = f"{town.name}, {town.region}" if town.country == "US" else town.name  # most names recur there
+        return cls(name=name, latitude=town.latitude, longitude=town.longitude, timezone=town.zone, country=country)
 
 
 class _Places(BaseModel):
@@ -69,20 +73,21 @@ class Forecast(BaseModel, allow_inf_nan=False):
         return _conditions(HOURLY, self.current)
 
     def at(self, moment: datetime) -> Conditions | None:
-        hours = enumerate(self.hourly.get("time", []))
-        return _row(HOURLY, self.hourly, (n for n, at in hours if at and -1800 < at - moment.timestamp() <= 1800))
+        """Rain stands in the row of the hour's end; all else is taken from the nearest row."""
+        nearest, end = _row(self.hourly, moment.timestamp(), 1800), _row(self.hourly, moment.timestamp() + 1800, 1800)
+        return _conditions(HOURLY, nearest | {name: end.get(name) for name in OF_THE_HOUR_BEFORE})
 
     def on(self, day: date) -> Conditions | None:
         # One offset labels the whole answer, whatever the clocks do meanwhile.
         midnight = datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp() - self.utc_offset_seconds
-        days = enumerate(self.daily.get("time", []))
-        return _row(DAILY, self.daily, (n for n, at in days if at and abs(at - midnight) <= 7200))
+        return _conditions(DAILY, _row(self.daily, midnight, 7200))
 
 
-def _row(names: str, table: dict[str, list[float | None]], positions: Iterable[int]) -> Conditions | None:
-    for position in positions:
-        return _conditions(names, {name: column[position] for name, column in table.items() if position < len(column)})
-    return None
+def _row(table: dict[str, list[float | None]], time: float, within: int) -> dict[str, float | None]:
+    for position, at in enumerate(table.get("time", [])):
+        if at and -within < at - time <= within:
+            return {name: column[position] for name, column in table.items() if position < len(column)}
+    return {}
 
 
 def _conditions(names: str, values: dict[str, float | None]) -> Conditions | None:
@@ -99,9 +104,10 @@ class Weather:
         self._clock, self._http = clock, http
         self._slots = asyncio.Semaphore(IN_FLIGHT)
         self._cache: dict[object, tuple[float, Any]] = {}
-        self._ahead: dict[tuple[str, str | None], tuple[float, Forecast]] = {}
+        self._ahead: dict[tuple[str, str | None], tuple[float, Place, Forecast]] = {}
 
     async def places(self, name: str, language: str) -> list[Place]:
+        """Sends the name to the service, so it is only for a place whose weather was asked for."""
         query = {"name": name, "count": 5, "language": language}
         found = await self._cached(
             (name.casefold(), language), PLACE_SECONDS, lambda: self._get(self._search_url, query, _Places)
@@ -131,23 +137,13 @@ class Weather:
         self._ahead = {key: entry for key, entry in self._ahead.items() if now - entry[0] < STALE_SECONDS}
         for location, zone in locations:
             with suppress(WeatherDown):
-                if town := await self._town(location, zone):
-                    self._ahead[location, zone] = now, await self.forecast(town)
+                if town := await asyncio.to_thread(town_of, location, zone):
+                    place = Place.of(town)
+                    self._ahead[location, zone] = now, place, await self.forecast(place)
 
-    def fetched_ahead(self, location: str, zone: str | None) -> Forecast | None:
+    def fetched_ahead(self, location: str, zone: str | None) -> tuple[Place, Forecast] | None:
         entry = self._ahead.get((location, zone))
-        return entry[1] if entry else None
-
-    async def _town(self, location: str, zone: str | None) -> Place | None:
-        """Streets and rooms have numbers, and are not looked up."""
-        parts = (re.sub(r"^\d{4,5} ", "", part.strip()) for part in re.split(r"[,\n()]| in ", location))
-        for name in [part for part in parts if re.fullmatch(r"\D{3,40}", part)][:-4:-1]:
-            for language in "de", "en":  # answers carry the name in the language asked for
-                for place in await self.places(name, language):
-                    large = place.population >= (TOWN if place.timezone == zone else CITY)
-                    if large and re.match(rf"{re.escape(name)}($| \(| (am|an|im|in|upon) )", place.name, re.IGNORECASE):
-                        return place
-        return None
+        return entry[1:] if entry else None
 
     async def _cached(self, key: object, seconds: float, fetch: Callable[[], Awaitable[T]]) -> T:
         now = self._clock.monotonic()

@@ -9,10 +9,10 @@ from bot.chat.replies import confirm, reply
 from bot.chat.turn import Job, Turn
 from bot.tools import settings
 from bot.tools.zones import zone_called
+from bot.towns.addresses import zone_of_place
 from bot.views.messages import button, short
 from bot.views.settings import confirmation
 from bot.views.translator import later
-from bot.weather import WeatherDown
 from scheduler.agenda.limits import Refused
 from storage import drafts
 from storage.enums import Setting
@@ -68,18 +68,10 @@ def _zone_at(latitude: float, longitude: float) -> str:
 def _look_up(context: ChatContext, words: str) -> Job | None:
     if zone := zone_called(words):
         return set_zone(context, zone)
-    say = context.say
+    near, failure = context.chat.zone, context.say("I don't know a place called “{place}”.", place=short(words, 60))
 
-    async def geocode(turn: Turn) -> None:
-        failure = say("I don't know a place called “{place}”.", place=short(words, 60))
-        try:
-            places = await turn.services.weather.places(short(words, 100), say.language)
-        except WeatherDown:
-            places, failure = (
-                [],
-                say("I can't look up places just now, but a zone's name such as Europe/Berlin works."),
-            )
-        zone = next((place.timezone for place in places if zone_called(place.timezone or "")), None)
+    async def find(turn: Turn) -> None:
+        zone = await asyncio.to_thread(zone_of_place, words, near)
         await turn.conclude(lambda context: set_zone(context, zone) if zone else ask_for_zone(context, failure))
 
-    return geocode
+    return find

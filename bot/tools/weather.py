@@ -1,5 +1,6 @@
 """The weather in a town."""
 
+import asyncio
 from datetime import datetime
 from typing import Literal
 from zoneinfo import ZoneInfo
@@ -9,9 +10,11 @@ from pydantic import Field
 from bot.tools.context import NetworkContext, ToolError
 from bot.tools.registry import Arguments, Effect, Result, tool
 from bot.tools.zones import zone_called
+from bot.towns.addresses import town_of
+from bot.towns.gazetteer import key_of
 from bot.views.forecast import degrees, sky, units_of
 from bot.views.translator import later
-from bot.weather import FORECAST_DAYS, Conditions, Forecast, WeatherDown
+from bot.weather import FORECAST_DAYS, Conditions, Forecast, Place, WeatherDown
 from scheduler import phrases
 
 CHECKED = later(
@@ -42,15 +45,13 @@ class WeatherFacts(Result):
 @tool(Effect.READS, CHECKED, later("⚠️ Could not check the weather"))
 async def get_weather(context: NetworkContext, question: WeatherQuestion) -> WeatherFacts:
     """Get the weather in a town, now or up to 16 days ahead."""
-    say, weather, city = context.say, context.weather, question.city.strip()[:100]
+    say, city = context.say, question.city.strip()[:100]
     if not city:
         raise ToolError("city is empty.")
     try:
-        # What follows a comma must be exactly a country or a region, or nothing is found.
-        places = await weather.places(city, say.language) or await weather.places(city.partition(",")[0], say.language)
-        if not places:
+        if not (place := await _place_called(context, city)):
             raise ToolError("No town of that name is known.")
-        forecast = await weather.forecast(place := places[0])
+        forecast = await context.weather.forecast(place)
     except WeatherDown:
         raise ToolError("The weather service does not answer.") from None
     local = context.asked_at.astimezone(ZoneInfo(zone_called(place.timezone or "") or say.zone.key))
@@ -70,6 +71,20 @@ async def get_weather(context: NetworkContext, question: WeatherQuestion) -> Wea
         rain_mm=found.rain_mm,
         wind_kmh=found.wind_kmh,
     )
+
+
+async def _place_called(context: NetworkContext, name: str) -> Place | None:
+    """The service is asked only for what the package does not know, and never for the home town."""
+    chat, say = context.chat, context.say
+    if town := await asyncio.to_thread(town_of, name, chat.zone, is_town=True):
+        return Place.of(town, say.babel.territories.get(town.country))
+    if chat.home and key_of(name) == key_of(chat.home):
+        return None
+    # What follows a comma must be exactly a country or a region, or nothing is found.
+    for words in name, name.partition(",")[0]:
+        if places := await context.weather.places(words, say.language):
+            return places[0]
+    return None
 
 
 def _conditions(forecast: Forecast, words: str | None, now: datetime, locale: str) -> tuple[str, Conditions | None]:

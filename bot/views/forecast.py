@@ -43,8 +43,10 @@ def degrees(celsius: float, units: str) -> float:
 def line(
     say: Translator, chat: Chat, weather: Weather, place: str | None, moment: datetime, whole_day: bool
 ) -> Markup | None:
-    forecast = weather.fetched_ahead(place, chat.zone) if place else None
-    found = forecast and (forecast.on(moment.astimezone(say.zone).date()) if whole_day else forecast.at(moment))
+    if not (fetched := weather.fetched_ahead(place, chat.zone) if place else None):
+        return None
+    town, forecast = fetched
+    found = forecast.on(moment.astimezone(say.zone).date()) if whole_day else forecast.at(moment)
     if not found:
         return None
     units = units_of(chat, say)
@@ -55,4 +57,4 @@ def line(
         if (found.rain_chance or 0) >= 30
         else None
     )
-    return dotted(f"{icon} {span} °{units[0].upper()}, {say.label(words)}", chance, CREDIT)
+    return dotted(f"{icon} {town.name}: {span} °{units[0].upper()}, {say.label(words)}", chance, CREDIT)

@@ -4,7 +4,9 @@ from datetime import time
 
 from markupsafe import Markup
 
+from bot.towns.addresses import town_of
 from bot.views import forecast, items
+from bot.views.messages import lines
 from bot.views.translator import LANGUAGES, Translator, later
 from scheduler.agenda import preferences
 from storage.database import Tx
@@ -48,4 +50,7 @@ def confirmation(tx: Tx, say: Translator, chat: Chat, setting: Setting) -> Marku
     if setting == Setting.TIMEZONE:
         return say("🌍 Your time zone is now {zone}, where it is {time}.", zone=say.zone.key, time=say.clock(say.now))
     value = value_of(tx, say, chat, setting) or say.label("off")
-    return say("✅ {setting}: <b>{value}</b>", setting=say.label(LABELS[setting]), value=value)
+    confirmed = say("✅ {setting}: <b>{value}</b>", setting=say.label(LABELS[setting]), value=value)
+    if setting == Setting.HOME and chat.home and not town_of(chat.home, chat.zone):
+        return lines(confirmed, say("⚠️ I have no weather for it. Add its country, or name a larger town nearby."))
+    return confirmed

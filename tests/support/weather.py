@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from math import dist
 from zoneinfo import ZoneInfo
 
 from aiohttp import web
@@ -12,10 +13,10 @@ from tests.support.loopback import Loopback
 @dataclass
 class Town:
     names: dict  # by language
+    position: tuple
     celsius: float
     raining: bool = False
     zone: str = "Europe/Berlin"
-    population: int = 900_000
 
 
 class OpenMeteo(Loopback):
@@ -24,11 +25,11 @@ class OpenMeteo(Loopback):
     def __init__(self, now):
         self.now, self.instead, self.requests = now, None, []
         self.towns = [
-            Town({"en": "Berlin"}, 21),
-            Town({"en": "Munich", "de": "München"}, 8, raining=True),
-            Town({"en": "Hamburg"}, 14),
-            Town({"en": "Boston"}, 30, zone="America/New_York"),
-            Town({"en": "Zoom"}, 5, zone="Europe/Amsterdam", population=40),
+            Town({"en": "Berlin"}, (52.52, 13.41), 21),
+            Town({"en": "Munich", "de": "München"}, (48.14, 11.58), 8, raining=True),
+            Town({"en": "Hamburg"}, (53.55, 9.99), 14),
+            Town({"en": "Boston"}, (42.36, -71.06), 30, zone="America/New_York"),
+            Town({"en": "Hiddensee"}, (54.54, 13.1), 5),
         ]
 
     async def handle(self, request):
@@ -39,15 +40,16 @@ class OpenMeteo(Loopback):
 
     def _search(self, query):
         found = [
-            {"name": town.names.get(query["language"], town.names["en"]), "latitude": number, "longitude": 0}
-            | {"timezone": town.zone, "population": town.population}
-            for number, town in enumerate(self.towns)
+            {"name": town.names.get(query["language"], town.names["en"]), "timezone": town.zone}
+            | dict(zip(["latitude", "longitude"], town.position, strict=True))
+            for town in self.towns
             if any(name.lower().startswith(query["name"].lower()) for name in town.names.values())
         ]
         return {"results": found} if found else {}
 
     def _forecast(self, query):
-        town, days = self.towns[int(float(query["latitude"]))], int(query["forecast_days"])
+        asked, days = (float(query["latitude"]), float(query["longitude"])), int(query["forecast_days"])
+        town = min(self.towns, key=lambda town: dist(town.position, asked))
         now = datetime.fromtimestamp(self.now(), ZoneInfo(town.zone))
         midnight = int(now.replace(hour=0, minute=0, second=0).timestamp())
 

@@ -55,9 +55,10 @@ async def test_the_briefing_has_the_day_what_is_undone_and_the_weather(world, me
     assert "Nothing" not in await me.says("/list")
     await world.at("2027-03-02 18:00")
     assert (await world.at("2027-03-03 06:45")).text == (
-        "☀️ Your day: Wed 3 Mar\n☀️ 8 to 14 °C, clear · Open-Meteo.com\n\n"
+        "☀️ Your day: Wed 3 Mar\n☀️ Hamburg: 8 to 14 °C, clear · Open-Meteo.com\n\n"
         "📅 10:00 Dentist · #2\n\nNot done yet\n• Bins (Tue 2 Mar, 18:00)"
     )
+    assert "Hamburg" not in str(world.weather.requests)
     await me.says("/settings")
     await me.presses("Morning briefing")
     await me.presses("off")
@@ -71,17 +72,18 @@ async def booked_at(me, place):
     await me.says(place)
 
 
-@pytest.mark.parametrize("place", ["München", "Munich", "Leopoldstr. 5, 80802 München", "Park in München"])
+@pytest.mark.parametrize("place", ["München", "Dr. Weber, Leopoldstr. 5, 80802 München, Deutschland"])
 async def test_a_reminder_carries_the_forecast_for_a_known_town(world, me, place):
     await booked_at(me, place)
-    assert "8 °C, rain · 90% chance of rain · Open-Meteo.com" in await world.at("2027-03-02 11:30")
+    assert "🌧 München: 8 °C, rain · 90% chance of rain · Open-Meteo.com" in await world.at("2027-03-02 11:30")
+    assert [(asked["latitude"], asked["longitude"]) for asked in world.weather.requests] == [("48.14", "11.58")]
 
 
-@pytest.mark.parametrize("place", ["Raum 12", "Zoom", "Ham"])
+@pytest.mark.parametrize("place", ["Raum 12", "Zoom", "Onkologie Dr. Weber", "https://meet.example.org/abc"])
 async def test_a_room_or_a_video_call_has_no_weather(world, me, place):
     await booked_at(me, place)
     assert (await world.at("2027-03-02 11:30")).text.endswith(f"📍 {place}")
-    assert all("12" not in request.get("name", "") for request in world.weather.requests)
+    assert not world.weather.requests
 
 
 async def test_a_broken_weather_service_costs_only_the_forecast(world, me):

@@ -32,11 +32,13 @@ async def test_an_unknown_place_is_asked_for_again(no_zone, me):
         ("new york", "America/New_York"),
         ("Wien", "Europe/Vienna"),
         ("asia/tokyo", "Asia/Tokyo"),
+        ("Cambridge, MA", "America/New_York"),
         ("München", "Europe/Berlin"),
     ],
 )
-async def test_timezone_takes_a_city_or_a_name(me, words, zone):
+async def test_timezone_takes_a_city_or_a_name(world, me, words, zone):
     assert f"is now {zone}" in await me.says(f"/timezone {words}")
+    assert not world.weather.requests
 
 
 async def test_a_shared_location_sets_the_zone_only_when_it_was_asked_for(me):

@@ -6,6 +6,7 @@ import pytest
 from aiohttp import web
 
 from bot import weather
+from tests.support.world import instant
 
 QUESTION = "How is the weather?"
 
@@ -22,7 +23,35 @@ async def test_fahrenheit_on_request(ask):
 
 
 async def test_a_qualifier_that_the_service_does_not_know_is_dropped(ask):
-    assert (await ask(QUESTION, "get_weather", city="Hamburg, the north"))[0]["temperature"] == 14
+    assert (await ask(QUESTION, "get_weather", city="Hiddensee, the north"))[0]["temperature"] == 5
+
+
+async def test_a_known_town_leaves_as_coordinates(world, ask):
+    result, _ = await ask(QUESTION, "get_weather", city="Cambridge, MA")
+    assert result["place"] == "Cambridge, MA, United States"
+    assert [(asked["latitude"], asked["longitude"]) for asked in world.weather.requests] == [("42.38", "-71.11")]
+
+
+async def test_an_unknown_home_town_is_pointed_out_and_never_sent(world, me, ask):
+    await me.says("/settings")
+    await me.presses("Home town")
+    assert "no weather for it" in await me.says("Hiddensee")
+    assert "No town" in (await ask(QUESTION, "get_weather", city="hiddensee"))[0]["error"]
+    assert not world.weather.requests
+
+
+@pytest.mark.parametrize(("time", "celsius"), [("12:00", 12), ("12:20", 12), ("12:45", 13)])
+def test_rain_is_that_of_the_hour_itself_which_the_service_files_under_its_end(time, celsius):
+    hourly = {
+        "time": [instant(f"2027-03-02 {hour}:00").timestamp() for hour in (12, 13, 14)],
+        "temperature_2m": [12, 13, 14],
+        "weather_code": [0, 61, 0],
+        "precipitation_probability": [0, 90, 10],
+        "precipitation": [0, 3, 0],
+    }
+    forecast = weather.Forecast(utc_offset_seconds=3600, current={}, hourly=hourly, daily={})
+    found = forecast.at(instant(f"2027-03-02 {time}"))
+    assert (found.celsius, found.code, found.rain_chance, found.rain_mm) == ([celsius], 61, 90, 3)
 
 
 @pytest.mark.parametrize(
@@ -47,7 +76,7 @@ async def test_a_forecast_is_kept_for_twenty_minutes(world, ask):
     assert (await ask(QUESTION, "get_weather", city="berlin"))[0]["temperature"] == 21
     await world.after(minutes=20)
     assert (await ask(QUESTION, "get_weather", city="Berlin"))[0]["temperature"] == 25
-    assert len(world.weather.requests) == 3
+    assert len(world.weather.requests) == 2
 
 
 async def test_a_service_that_hangs_is_given_up(world, ask, monkeypatch):
