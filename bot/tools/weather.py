@@ -74,11 +74,12 @@ async def get_weather(context: NetworkContext, question: WeatherQuestion) -> Wea
 
 
 async def _place_called(context: NetworkContext, name: str) -> Place | None:
-    """The service is asked only for what the package does not know, and never for the home town."""
+    """The service is asked only where the package is not sure of the town, and never for the home town."""
     chat, say = context.chat, context.say
-    if town := await asyncio.to_thread(town_of, name, chat.zone, is_town=True):
+    is_home = key_of(name) == key_of(chat.home or "")
+    if town := await asyncio.to_thread(town_of, name, chat.zone, is_town=is_home):
         return Place.of(town, say.babel.territories.get(town.country))
-    if chat.home and key_of(name) == key_of(chat.home):
+    if is_home:
         return None
     # What follows a comma must be exactly a country or a region, or nothing is found.
     for words in name, name.partition(",")[0]:

@@ -16,9 +16,9 @@ from bot.towns.gazetteer import Town, areas_called, has_postcodes_like, key_of, 
 MOST_PARTS = 8
 # Many a word is a town somewhere. With nothing else to go by, one abroad must be this large.
 CITY, OVERSEAS_CITY = 100_000, 500_000
-SHORT_WORD = 4  # letters; among all languages' names for all cities, nearly any is found: Kita is Quito
-# Alone, these mean a part of any town or house, though a small town is so called.
-EVERYDAY_WORDS = {"airport", "bar", "center", "centro", "college", "downtown", "saal", "university"}
+SHORT_WORD = 4  # letters; among all languages' names for all cities, nearly any is found: Sala is Salé
+# Alone, these mean a part of any town or house, though some town is so called.
+EVERYDAY_WORDS = {"airport", "bar", "center", "centro", "college", "downtown", "kita", "saal", "university"}
 LINK = re.compile(r"\S*(://|@|\w\.[a-z]{2,}/|www\.)\S*")
 SEPARATOR = re.compile(r"[,;|·/()\n]|\s[-–]\s")
 POSTCODE = re.compile(

@@ -29,7 +29,11 @@ async def test_three_cities_are_looked_up_at_once(world, model, ich):
     world.weather.instead = answer_none_until_all_have_asked
     model.will(calls(*(tool("get_weather", city=city) for city in ("Berlin", "München", "Hamburg"))), "Bitte sehr.")
     await ich.says("Wie ist das Wetter in Berlin, München und Hamburg?")
-    assert [(r["place"], r["temperature"]) for r in model.results] == [("Berlin", 21), ("München", 8), ("Hamburg", 14)]
+    assert [(r["place"], r["temperature"]) for r in model.results] == [
+        ("Berlin, Deutschland", 21),
+        ("München, Deutschland", 8),
+        ("Hamburg, Deutschland", 14),
+    ]
 
 
 @pytest.mark.both_databases

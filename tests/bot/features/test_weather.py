@@ -2,7 +2,7 @@ from aiohttp import web
 
 
 async def test_the_weather_by_command_or_in_plain_words(world, me):
-    assert "Berlin · now\n☀️ 21 °C" in await me.says("weather in Berlin")
+    assert "Berlin, Germany · now\n☀️ 21 °C" in await me.says("weather in Berlin")
     assert "Sat 6 Mar\n🌧 2 to 8 °C, rain" in await me.says("/weather Munich Saturday")
     assert "Mi., 3. März, 15:00" in await world.person(11, language="de").says("/weather morgen 15 Uhr München")
 
