@@ -36,7 +36,9 @@ _CLAIMABLE = (
 _CLAIM = update(InboxEntry).where(InboxEntry.id.in_(bindparam("ids"))).values(worker=bindparam("claimant"))
 _WITH_KEY = select(InboxEntry.id).filter_by(chat_id=bindparam("chat"), key=bindparam("key"))
 _COUNT_BETWEEN = select(func.count()).where(
-    InboxEntry.chat_id == bindparam("chat"), InboxEntry.written_at.between(bindparam("since"), bindparam("until"))
+    InboxEntry.lane != Lane.CALL,
+    InboxEntry.chat_id == bindparam("chat"),
+    InboxEntry.written_at.between(bindparam("since"), bindparam("until")),
 )
 _ONE = InboxEntry.id == bindparam("turn")
 _LOCK_ITS_CHAT = chats.LOCKED.where(Chat.id == select(InboxEntry.chat_id).where(_ONE).scalar_subquery())
@@ -52,7 +54,17 @@ def has(tx: Tx, chat: Chat, key: str) -> bool:
     return tx.scalar(_WITH_KEY, {"chat": chat.id, "key": key}) is not None
 
 
+def with_key(tx: Tx, chat: Chat, key: str) -> InboxEntry | None:
+    return tx.scalar(select(InboxEntry).filter_by(chat_id=chat.id, key=key))
+
+
+def count_calls(tx: Tx, chat: Chat, since: datetime) -> int:
+    calls = InboxEntry.chat_id == chat.id, InboxEntry.lane == Lane.CALL, InboxEntry.written_at > since
+    return tx.scalar(select(func.count()).where(*calls)) or 0
+
+
 def count_between(tx: Tx, chat: Chat, since: datetime, until: datetime) -> int:
+    """Without other programs' calls, which must not use up the person's share."""
     return tx.scalar(_COUNT_BETWEEN, {"chat": chat.id, "since": since, "until": until}) or 0
 
 

@@ -13,6 +13,7 @@ from storage.tables import Chat, Firing, Link, Outgoing
 
 # Someone is waiting for a reply, so replies pass a burst of reminders. Tidying up comes last.
 RANKS = {OutboxKind.REMINDER: 1, OutboxKind.UNBUTTON: 2}
+GIVES_WAY = 3  # the only rank that is also passed within its chat
 
 _READY_CHATS = (
     select(Outgoing.chat_id)
@@ -35,11 +36,16 @@ _UPSERT_LINK = text(
 
 
 def queue(tx: Tx, chat: Chat, kind: OutboxKind, now: datetime, **fields: Any) -> Outgoing:
-    state, rank = _unsent(chat), RANKS.get(kind, 0)
+    state, rank = _unsent(chat), tx.info.get("rank") or RANKS.get(kind, 0)
     row = Outgoing(chat_id=chat.id, platform=chat.platform, kind=kind, rank=rank, state=state, queued_at=now, **fields)
     tx.add(row)
     announce(tx, "outbox")
     return row
+
+
+def give_way(tx: Tx) -> None:
+    """Let replies and reminders pass what this transaction queues, of which a program can cause a great deal."""
+    tx.info["rank"] = GIVES_WAY
 
 
 def unbutton(tx: Tx, chat: Chat, firing: Firing, now: datetime) -> None:
@@ -74,7 +80,7 @@ def ready_chats(tx: Tx, platform: str, busy: Collection[int], most: int) -> list
 
 def waiting_in(tx: Tx, chat_ids: Collection[int]) -> dict[int, list[Outgoing]]:
     rows = defaultdict(list)
-    for row in sorted(tx.scalars(_WAITING, {"chats": list(chat_ids)}), key=lambda row: row.id):
+    for row in sorted(tx.scalars(_WAITING, {"chats": list(chat_ids)}), key=lambda row: (row.rank == GIVES_WAY, row.id)):
         rows[row.chat_id].append(row)
     return rows
 

@@ -2,11 +2,11 @@
 
 import secrets
 from datetime import datetime
-from hashlib import sha256
 
 from sqlalchemy import delete, select, update
 
 from storage.database import Tx
+from storage.digests import digest
 from storage.tables import Chat, Invitation, Item, Person
 
 
@@ -49,12 +49,12 @@ def invite(tx: Tx, makes_owner: bool, expires_at: datetime) -> str:
     if makes_owner:  # older owner links may linger in logs
         tx.execute(delete(Invitation).filter_by(makes_owner=True))
     token = secrets.token_urlsafe(24)
-    tx.add(Invitation(digest=_digest(token), makes_owner=makes_owner, expires_at=expires_at))
+    tx.add(Invitation(digest=digest(token), makes_owner=makes_owner, expires_at=expires_at))
     return token
 
 
 def redeem(tx: Tx, token: str, person_id: int, name: str, now: datetime) -> bool:
-    used = delete(Invitation).where(Invitation.digest == _digest(token), Invitation.expires_at > now)
+    used = delete(Invitation).where(Invitation.digest == digest(token), Invitation.expires_at > now)
     makes_owner = tx.scalar(used.returning(Invitation.makes_owner))
     if makes_owner is None:
         return False
@@ -63,7 +63,3 @@ def redeem(tx: Tx, token: str, person_id: int, name: str, now: datetime) -> bool
     known = find(tx, person_id)
     tx.merge(Person(id=person_id, name=name, is_owner=makes_owner or bool(known and known.is_owner)))
     return True
-
-
-def _digest(token: str) -> str:
-    return sha256(token.encode()).hexdigest()

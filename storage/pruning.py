@@ -8,7 +8,19 @@ from sqlalchemy import ColumnElement, delete, exists, inspect, select, tuple_
 
 from storage.database import Database
 from storage.enums import FiringState, InboxState, OutboxState
-from storage.tables import Chat, Draft, Exchange, Firing, InboxEntry, Invitation, JournalEntry, Outgoing, Usage
+from storage.tables import (
+    Chat,
+    Client,
+    Draft,
+    Exchange,
+    Firing,
+    InboxEntry,
+    Invitation,
+    JournalEntry,
+    Outgoing,
+    SignIn,
+    Usage,
+)
 
 BATCH, PAUSE_SECONDS = 500, 0.1
 
@@ -50,6 +62,8 @@ def _finished(now: datetime) -> list[tuple[Any, ColumnElement[bool]]]:
             & (Firing.sent_at.is_not(None) | (Firing.state == FiringState.MISSED)),
         ),
         (Chat, Chat.admitted_by.is_(None) & (Chat.created_at < ago(7))),
+        (SignIn, SignIn.expires_at < now),
+        (Client, Client.expires_at < now),
         (Invitation, Invitation.expires_at < now),
         (Usage, Usage.day < ago(90).date()),
     ]

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from bot.chat.platform import Incoming
 from bot.config.settings import Settings
-from storage import chats, people
+from storage import chats, grants, people
 from storage.database import Tx
 from storage.tables import Chat
 
@@ -63,6 +63,7 @@ def shut_out(tx: Tx, person_id: int) -> None:
     """Revoke a person. Their chats pause and keep their data. It locks them, so hold no other."""
     for chat in chats.admitted_by(tx, person_id):
         chat.feed_token = chat.unreachable_since = None
+        grants.revoke_all(tx, chat)
         chats.set_paused(tx, chat, True)
     people.remove(tx, person_id)
 

@@ -26,6 +26,7 @@ class Command:
 
 COMMANDS: dict[str, Command] = {}
 BUTTONS: dict[str, Callable[..., Job | None]] = {}
+LINKS: dict[str, OnCommand] = {}
 ANSWERS: dict[str, tuple[type[Question], OnAnswer[Any]]] = {}
 
 
@@ -42,6 +43,16 @@ def pressed(action: str) -> Callable[[OnButton], OnButton]:
 
     def register(run: OnButton) -> OnButton:
         BUTTONS[action] = run
+        return run
+
+    return register
+
+
+def opened(prefix: str) -> Callable[[OnCommand], OnCommand]:
+    """Handle the links to the bot whose code begins so. They arrive as `/start CODE`."""
+
+    def register(run: OnCommand) -> OnCommand:
+        LINKS[prefix] = run
         return run
 
     return register

@@ -1,12 +1,14 @@
 """Logging that holds no secret at any level, and nobody's words above DEBUG."""
 
 import logging
+import re
 import traceback
 from types import TracebackType
 
 from bot.config.settings import Settings
 
-CHATTY = "httpx", "httpx2", "httpcore", "httpcore2", "apscheduler", "alembic", "faster_whisper"
+CHATTY = "httpx", "httpx2", "httpcore", "httpcore2", "apscheduler", "alembic", "faster_whisper", "uvicorn", "mcp"
+BEARER_TOKEN = re.compile(r"tb_[0-9a-f]{16,}")
 
 
 class Discreet(logging.Formatter):
@@ -18,7 +20,7 @@ class Discreet(logging.Formatter):
         line = super().format(record)
         for secret in self._secrets:
             line = line.replace(secret, "[secret]")
-        return line
+        return BEARER_TOKEN.sub("[secret]", line)
 
     def formatException(
         self, ei: tuple[type[BaseException], BaseException, TracebackType | None] | tuple[None, None, None]

@@ -116,7 +116,7 @@ class Settings(BaseSettings):
         return self.webhook_secret or sha256(f"webhook:{self.telegram_bot_token}".encode()).hexdigest()
 
     @property
-    def feed_root(self) -> str | None:
+    def public_root(self) -> str | None:
         webhook = urlsplit(self.webhook_url or "")
         root = self.public_url or (self.webhook_url and f"{webhook.scheme}://{webhook.netloc}")
         return root.rstrip("/") if root and self.port else None

@@ -6,6 +6,7 @@ from typing import ClassVar
 from bot.chat import access, notices
 from bot.chat.platform import ChatEvent, Incoming
 from bot.chat.services import Services
+from bot.config.logs import BEARER_TOKEN
 from bot.config.settings import Settings
 from bot.views.messages import Message
 from bot.views.rendering import queue_message
@@ -123,6 +124,7 @@ def _store(tx: Tx, chat: Chat, incoming: Incoming, now: datetime) -> None:
         return
     if recent == MESSAGES_PER_MINUTE:
         incoming = incoming.model_copy(update={"event": ChatEvent.FLOOD, "text": "", "foreign_text": None})
+    incoming = _without_tokens(incoming)
     entry = InboxEntry(
         chat_id=chat.id,
         platform=chat.platform,
@@ -134,3 +136,9 @@ def _store(tx: Tx, chat: Chat, incoming: Incoming, now: datetime) -> None:
         incoming=incoming.model_dump(mode="json", exclude_defaults=True),
     )
     inbox.add(tx, entry)
+
+
+def _without_tokens(incoming: Incoming) -> Incoming:
+    """One that is pasted or forwarded into the chat must reach neither the database nor a model."""
+    texts = {"text": incoming.text, "foreign_text": incoming.foreign_text}
+    return incoming.model_copy(update={name: text and BEARER_TOKEN.sub("tb_…", text) for name, text in texts.items()})

@@ -1,6 +1,6 @@
 """Calls that wait for the person's tap."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import ClassVar
 
 from markupsafe import Markup
@@ -13,21 +13,31 @@ from bot.features import changes
 from bot.tools.context import ToolError
 from bot.tools.harm import HeldCall
 from bot.tools.registry import TOOLS, Effect
+from bot.views.grants import source
 from bot.views.messages import button, lines, paragraphs
 from scheduler.agenda.limits import Refused
+from storage import drafts
 from storage.drafts import DraftData
 
 PER_MESSAGE = 3000  # characters of previews
+ASK_AGAIN_AFTER = timedelta(minutes=10)
 
 
 class Approval(DraftData):
     kind_name: ClassVar = "approval"
     calls: list[HeldCall]
     asked_at: datetime  # their "tomorrow" counts from here, however late the tap
+    program: str | None = None  # None: the assistant asks
 
 
-def ask(context: ChatContext, calls: list[HeldCall]) -> None:
-    say, draft = context.say, questions.keep(context, Approval(calls=calls, asked_at=context.asked_at))
+def is_asked(context: ChatContext, call: HeldCall) -> bool:
+    """Whether the person has just been asked about this very call, and has not answered."""
+    waiting = drafts.of_kind(context.tx, context.chat, Approval)
+    return any(call in earlier.calls and context.now - earlier.asked_at < ASK_AGAIN_AFTER for earlier in waiting)
+
+
+def ask(context: ChatContext, calls: list[HeldCall], program: str | None = None) -> None:
+    say, draft = context.say, questions.keep(context, Approval(calls=calls, asked_at=context.asked_at, program=program))
     if all(TOOLS[call.name].effect is Effect.CANCELS for call in calls):
         asking, yes = (
             say.plural("Really cancel this?", "Really cancel these {count}?", len(calls)),
@@ -42,7 +52,8 @@ def ask(context: ChatContext, calls: list[HeldCall]) -> None:
             text = Markup()
         text = lines(text, Markup(call.preview))
     buttons = [button(yes, "approve", draft.id), button(say.label("No, keep"), "dismiss", draft.id)]
-    reply(context, paragraphs([text, say("<i>Nothing of this is done before you tap.</i>")]), [buttons])
+    closing = lines(program and source(say, program), say("<i>Nothing of this is done before you tap.</i>"))
+    reply(context, paragraphs([text, closing]), [buttons])
 
 
 @pressed("approve")
@@ -57,5 +68,7 @@ def approve(context: ChatContext, draft_id: int) -> None:
             tool.run(context, tool.arguments.model_validate_json(call.arguments))
         except ToolError:
             raise Refused("gone") from None
+    if approval.program:
+        context.extras.notes.append(source(context.say, approval.program))
     changes.say_if_unchanged(context)
     memory.note(context, "the calls that waited for it were run")

@@ -50,7 +50,7 @@ def feed(context: ChatContext, _: str) -> None:
 
 @pressed("feed")
 def change_feed(context: ChatContext, action: str) -> None:
-    say, chat, root = context.say, context.chat, context.services.settings.feed_root
+    say, chat, root = context.say, context.chat, context.services.settings.public_root
     if not may_manage(context):
         return None
     if action == "off":

@@ -27,7 +27,11 @@ KEYWORDS = frozenset(
 def strict_schema(shape: type[BaseModel]) -> Json:
     from openai import pydantic_function_tool  # a bot without a model never loads it
 
-    schema: Json = dict(pydantic_function_tool(shape)["function"]["parameters"])
+    return plain_schema(dict(pydantic_function_tool(shape)["function"]["parameters"]))
+
+
+def plain_schema(schema: Json) -> Json:
+    """Without references, titles, and the keywords that some model refuses."""
     schema.pop("description", None)
     definitions = schema.pop("$defs", {})
 

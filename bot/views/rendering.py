@@ -7,7 +7,7 @@ from typing import Any
 from markupsafe import Markup
 from pydantic import BaseModel
 
-from bot.views import cards, pushes
+from bot.views import cards, grants, pushes
 from bot.views.messages import Button, Message, short
 from bot.views.translator import Translator
 from bot.weather import Weather
@@ -40,6 +40,8 @@ def render(weather: Weather, tx: Tx, chat: Chat, row: Outgoing, firings: list[Fi
             return pushes.push(tx, say, chat, firings, weather)
         case OutboxKind.CARD if row.turn_id:
             return cards.card(tx, say, chat, row.turn_id, cards.Extras.model_validate(row.content))
+        case OutboxKind.TOKEN:
+            return grants.new_token(tx, say, chat, grants.NewToken.model_validate(row.content))
         case OutboxKind.UNBUTTON:
             return Message(Markup(), only_buttons=True)
         case OutboxKind.TROUBLE if item := items.by_id(tx, chat, row.item_id or 0):

@@ -1,0 +1,235 @@
+"""Another program's call to a tool. A write is a turn of its own, which begins and ends in one transaction."""
+
+import asyncio
+import logging
+from datetime import timedelta
+from enum import StrEnum, auto
+from functools import partial
+from uuid import uuid4
+
+from pydantic import BaseModel
+
+from bot.chat import access, card
+from bot.chat.context import ChatContext
+from bot.chat.platform import Incoming
+from bot.chat.replies import reply
+from bot.chat.services import Services
+from bot.chat.turn import close
+from bot.dispatch.recent import Recent
+from bot.features import approvals
+from bot.tools import harm
+from bot.tools.appointments import NewAppointment
+from bot.tools.context import NeedsZone, NetworkContext
+from bot.tools.registry import CALLERS_FAULTS, TOOLS, Arguments, Effect, Result, Tool, error_of
+from bot.tools.reminders import NewReminder
+from bot.tools.results import ItemFacts
+from bot.views.grants import source
+from bot.views.translator import Translator
+from scheduler.agenda.writes import active_reminders
+from storage import chats, grants, inbox, outbox
+from storage.database import StorageError, Tx
+from storage.digests import digest
+from storage.enums import InboxState, Lane
+from storage.tables import Chat, Grant, InboxEntry, Json
+
+log = logging.getLogger(__name__)
+
+WRITES_PER_MINUTE = 60  # per chat; each sends a message
+MAX_ARGUMENTS = 100_000  # bytes
+NETWORK_SECONDS = 20
+NOT_YET = "Not done yet. The person has been asked to confirm it with a tap in their Terminbot chat. Do not call again."
+NO_ZONE = "The chat has no time zone yet. Ask the person for it, and pass it to change_setting."
+
+
+class CallStatus(StrEnum):
+    DONE = auto()
+    HELD = auto()  # until the person's tap
+    INVALID = auto()
+    UNKNOWN_TOOL = auto()
+    REVOKED = auto()
+    READ_ONLY = auto()
+    NOT_READY = auto()
+    TOO_LARGE = auto()
+    TOO_MANY = auto()
+    UNAVAILABLE = auto()
+
+
+class CallReply(BaseModel):
+    status: CallStatus
+    body: Json
+
+
+class FinishedCall(BaseModel):
+    """What a call's turn keeps, for when its idempotency key comes again."""
+
+    fingerprint: str
+    reply: CallReply
+
+
+class CallRefused(Exception):
+    """Nothing of the call's transaction is kept."""
+
+    def __init__(self, status: CallStatus, words: str) -> None:
+        self.reply = CallReply(status=status, body={"error": words})
+
+
+def tools_of(grant: Grant) -> list[Tool]:
+    return [tool for tool in TOOLS.values() if tool.effect is Effect.READS or not grant.read_only]
+
+
+async def call(services: Services, grant: Grant, name: str, arguments: bytes, key: str | None = None) -> CallReply:
+    """Run a tool with these JSON arguments. Once this returns, what it wrote is stored and its card is queued."""
+    try:
+        if not (tool := TOOLS.get(name)):
+            raise CallRefused(CallStatus.UNKNOWN_TOOL, f"There is no such tool. There are: {', '.join(TOOLS)}.")
+        if tool not in tools_of(grant):
+            raise CallRefused(CallStatus.READ_ONLY, "This token may only read.")
+        if len(arguments) > MAX_ARGUMENTS:
+            raise CallRefused(CallStatus.TOO_LARGE, f"The arguments can have at most {MAX_ARGUMENTS} bytes.")
+        if tool.needs_network:
+            return await _fetch(services, grant, tool, arguments)
+        return await services.database.run(partial(_take_turn, services, grant, tool, arguments, key))
+    except CallRefused as refusal:
+        return refusal.reply
+    except StorageError as fault:
+        log.warning("A call failed for the database: %s", fault)
+        return CallReply(status=CallStatus.UNAVAILABLE, body={"error": "The database does not answer. Try again."})
+
+
+def terminals_grant(services: Services, language: str, tx: Tx) -> Grant:
+    """The grant of a program that the operator has started on this machine. It has no token."""
+    platform, now, person = services.platform.name, services.clock.now(), access.OPERATOR
+    new = Chat(platform=platform, address=person, created_at=now, admitted_by=person, heard_language=language)
+    new.zone = services.settings.default_timezone
+    chat = chats.find(tx, platform, person) or chats.add(tx, new)
+    first = Grant(chat_id=chat.id, person_id=person, name="terminbot mcp", created_at=now)
+    return next(iter(grants.of_chat(tx, chat)), None) or grants.add(tx, first)
+
+
+def _locked(tx: Tx, seen: Grant) -> tuple[Chat, Grant]:
+    chat = chats.lock(tx, seen.chat_id)
+    if not (chat and (grant := grants.by_id(tx, chat, seen.id))):
+        raise CallRefused(CallStatus.REVOKED, "This token was revoked.")
+    return chat, grant
+
+
+async def _fetch(services: Services, grant: Grant, tool: Tool, arguments: bytes) -> CallReply:
+    chat, _ = await services.database.run(lambda tx: _locked(tx, grant))
+    say = Translator.of(chat, now := services.clock.now())
+    try:
+        async with asyncio.timeout(NETWORK_SECONDS):
+            context = NetworkContext(chat, say, now, services.weather)
+            result: Result = await tool.run(context, tool.arguments.model_validate_json(arguments))
+    except TimeoutError:
+        raise CallRefused(CallStatus.UNAVAILABLE, "That took too long.") from None
+    except CALLERS_FAULTS as fault:
+        return _failed(fault, say)
+    return CallReply(status=CallStatus.DONE, body=result.as_json())
+
+
+def _take_turn(services: Services, seen: Grant, tool: Tool, arguments: bytes, key: str | None, tx: Tx) -> CallReply:
+    chat, grant = _locked(tx, seen)
+    now, writes = services.clock.now(), tool.effect is not Effect.READS
+    recent, key = Recent.of(grant, now), f"call {digest(key) if key and writes else uuid4()}"
+    try:
+        given = tool.arguments.model_validate_json(arguments)
+        fingerprint = digest(tool.name + given.model_dump_json(exclude_none=True))
+        if earlier := inbox.with_key(tx, chat, key):
+            return _once_more(FinishedCall.model_validate(earlier.progress), fingerprint)
+        with tx.begin_nested() as turn:
+            context = _begin(services, tx, chat, grant, key)
+            try:
+                answer = _done(context, recent, given, _run(context, recent, tool, arguments.decode()))
+            except harm.NeedsTap as tap:
+                answer = _held(context, tap.held)
+            if writes or context.drawings:
+                _keep(context, FinishedCall(fingerprint=fingerprint, reply=answer))
+            else:
+                turn.rollback()  # a reading leaves no turn behind
+    except (NeedsZone, *CALLERS_FAULTS) as fault:
+        answer = _failed(fault, Translator.of(chat, now))
+        if tool.arguments is NewAppointment:  # its reminder must not go to an older one
+            recent.focus_id = None
+    grant.recent = recent.model_dump(mode="json", exclude_defaults=True)
+    return answer
+
+
+def _once_more(earlier: FinishedCall, fingerprint: str) -> CallReply:
+    if earlier.fingerprint != fingerprint:
+        raise CallRefused(CallStatus.INVALID, "That Idempotency-Key was used for another call.")
+    return earlier.reply
+
+
+def _failed(fault: Exception, say: Translator) -> CallReply:
+    if isinstance(fault, NeedsZone):
+        return CallReply(status=CallStatus.NOT_READY, body={"error": NO_ZONE})
+    return CallReply(status=CallStatus.INVALID, body=error_of(fault, say))
+
+
+def _begin(services: Services, tx: Tx, chat: Chat, grant: Grant, key: str) -> ChatContext:
+    now = services.clock.now()
+    incoming = Incoming(key=key, address=chat.address, at=now, person_id=grant.person_id, person_name=grant.name)
+    entry = InboxEntry(
+        chat_id=chat.id,
+        platform=chat.platform,
+        key=key,
+        message_id=None,
+        written_at=now,
+        received_at=now,
+        lane=Lane.CALL,
+        state=InboxState.DONE,
+        incoming=incoming.model_dump(mode="json", exclude_defaults=True),
+    )
+    tx.add(entry)
+    tx.flush()
+    outbox.give_way(tx)
+    return ChatContext(services, tx, chat, entry)
+
+
+def _run(context: ChatContext, recent: Recent, tool: Tool, arguments: str) -> Result:
+    """Run the call as the next of the grant's recent ones."""
+    chat, cancels = context.chat, tool.effect is Effect.CANCELS
+    persons_focus, chat.focus_id = chat.focus_id, recent.focus_id
+    try:
+        cancellations = len(recent.cancellations) + cancels
+        result = harm.run_unless_harmful(context, tool, arguments, cancellations, bool(recent.outside_text_at))
+        recent.focus_id = chat.focus_id
+    finally:
+        chat.focus_id = persons_focus
+    if cancels and context.has_card:
+        recent.cancellations.append(context.now)
+    if result.has_outside_text:
+        recent.outside_text_at = context.now
+    return result
+
+
+def _done(context: ChatContext, recent: Recent, given: Arguments, result: Result) -> CallReply:
+    close(context, InboxState.DONE)
+    if isinstance(result, ItemFacts) and result.appointment_id and isinstance(given, NewAppointment | NewReminder):
+        item = context.numbered(result.appointment_id)
+        if isinstance(given, NewReminder):
+            recent.replace_default(context, item, given)
+        else:
+            recent.note_default(item, context.now)
+        result.minutes_before = [reminder.minutes_before for reminder in active_reminders(item)] or None
+    if context.has_card:
+        context.extras.notes.append(source(context.say, context.incoming.person_name))
+    return CallReply(status=CallStatus.DONE, body=result.as_json())
+
+
+def _held(context: ChatContext, held: harm.HeldCall) -> CallReply:
+    if not approvals.is_asked(context, held):
+        approvals.ask(context, [held], program=context.incoming.person_name)
+    return CallReply(status=CallStatus.HELD, body={"status": NOT_YET})
+
+
+def _keep(context: ChatContext, finished: FinishedCall) -> None:
+    tx, chat, now = context.tx, context.chat, context.now
+    if chat.paused:
+        raise CallRefused(CallStatus.NOT_READY, "The person has blocked the bot, so no reminder would arrive.")
+    if inbox.count_calls(tx, chat, now - timedelta(minutes=1)) > WRITES_PER_MINUTE:
+        raise CallRefused(CallStatus.TOO_MANY, f"A chat takes at most {WRITES_PER_MINUTE} changes a minute.")
+    card.update(context)
+    for drawing in context.drawings:
+        reply(context, drawing.text, drawing.buttons, file=drawing.file, photo=drawing.photo)
+    context.entry.progress = finished.model_dump(mode="json")
