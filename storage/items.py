@@ -48,6 +48,10 @@ def overlapping(tx: Tx, chat: Chat, since: datetime, until: datetime) -> list[It
     return list(tx.scalars(_OVERLAPPING, {"chat": chat.id, "since": since, "until": until}))
 
 
+def overlapping_singles(tx: Tx, chat: Chat, since: datetime, until: datetime) -> list[Item]:
+    return list(tx.scalars(_OVERLAPPING.where(~Item.repeats), {"chat": chat.id, "since": since, "until": until}))
+
+
 def series(tx: Tx, chat: Chat, since: datetime) -> list[Item]:
     return list(tx.scalars(_SERIES, {"chat": chat.id, "since": since}))
 

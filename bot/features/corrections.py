@@ -18,7 +18,7 @@ from scheduler.agenda.undo import take_back
 from storage import inbox, journal, outbox
 from storage.enums import InboxState
 
-BATCH = 100  # an import is taken back in steps, so that no reminder waits for it
+BATCH = 40  # an import is taken back in steps, so that no reminder waits for it
 MOST_CORRECTED = 200  # writes of a message that is edited
 FRESH = timedelta(days=1)
 

@@ -1,16 +1,19 @@
 """What is on: a chat's items as dated entries."""
 
 import heapq
-from collections.abc import Iterator
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from itertools import islice, takewhile
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from rapidfuzz import fuzz, process, utils
 
 from scheduler.agenda.next_due import DAY, TICK, schedule_of, still_stands, zone_of
-from scheduler.time.recurrence import Occurrence, occurrences
+from scheduler.time.recurrence import Occurrence, instant, occurrences, own_zone
 from scheduler.time.schedule import Schedule
 from storage import firings, items
 from storage.database import Tx
@@ -22,6 +25,8 @@ WAKING_HOURS = time(8), time(20)
 CLOSE_MATCH = 85
 CLASHES_AHEAD = 8  # occurrences of a series that are checked
 MOST_CLASHES = 3  # no further occurrence is checked once so many are found
+
+_OTHER_TIMES = re.compile("HOUR|MINUTE|SECOND")  # in a rule that has more times of day than its start's
 
 
 @dataclass(frozen=True)
@@ -110,10 +115,19 @@ def search(tx: Tx, chat: Chat, words: str, since: datetime, most: int) -> list[I
 
 def clashes(tx: Tx, chat: Chat, item: Item, now: datetime) -> list[Entry]:
     """The appointments that overlap its next occurrences. Whole days are no clash."""
-    coming = islice(entries_of(item, zone_of(chat), now), CLASHES_AHEAD)
+    zone = zone_of(chat)
+    coming = islice(entries_of(item, zone, now), CLASHES_AHEAD)
+    if not (timed := [entry for entry in coming if entry.takes_time and not entry.schedule.all_day]):
+        return []
+    series = defaultdict(list)
+    for known in items.series(tx, chat, timed[0].start - ASSUMED_LENGTH):
+        series[_slot_of(schedule_of(known), zone)].append(known)
     found: dict[int, Entry] = {}
-    for entry in (entry for entry in coming if entry.takes_time and not entry.schedule.all_day):
-        for other in _busy(tx, chat, entry.start, entry.busy_until):
+    for entry in timed:
+        since, until = entry.start, entry.busy_until
+        near = items.overlapping_singles(tx, chat, since - ASSUMED_LENGTH, until)
+        near += [one for slot, alike in series.items() if not slot or slot.may_meet(since, until) for one in alike]
+        for other in _busy_among(near, zone, since, until):
             if other.item.id != item.id and not other.schedule.all_day:
                 found.setdefault(other.item.id, other)
         if len(found) >= MOST_CLASHES:
@@ -144,15 +158,37 @@ def whole_days(tx: Tx, chat: Chat, since: datetime, until: datetime) -> Iterator
     return _busy(tx, chat, since, until, only_days=True)
 
 
+class _Slot(NamedTuple):
+    """The time of day that a series keeps. It rules out most spans, much quicker than the series' dates do."""
+
+    at: time
+    length: timedelta
+    zone: ZoneInfo
+
+    def may_meet(self, since: datetime, until: datetime) -> bool:
+        earliest = since - self.length
+        days = {moment.astimezone(self.zone).date() for moment in (earliest, until)}
+        starts = (instant(datetime.combine(day, self.at), self.zone) for day in days)
+        return until - earliest >= DAY / 2 or any(earliest < start < until for start in starts)
+
+
+def _slot_of(schedule: Schedule, zone: ZoneInfo) -> _Slot | None:
+    is_changed = schedule.extra or not all(change.skipped for change in schedule.exceptions.values())
+    if is_changed or any(map(_OTHER_TIMES.search, schedule.rules)):
+        return None
+    length = timedelta(minutes=schedule.minutes) if schedule.minutes else ASSUMED_LENGTH
+    return _Slot(schedule.start.time(), length, own_zone(schedule, zone))
+
+
 def _busy(tx: Tx, chat: Chat, since: datetime, until: datetime, only_days: bool = False) -> Iterator[Entry]:
-    early = since - ASSUMED_LENGTH
-    streams = [
-        entries_of(item, zone_of(chat), early)
-        for item in items.overlapping(tx, chat, early, until)
-        if item.kind == ItemKind.APPOINTMENT and (not only_days or schedule_of(item).all_day)
-    ]
-    near = takewhile(lambda entry: entry.start < until, heapq.merge(*streams, key=_order))
-    return (entry for entry in near if entry.takes_time and entry.busy_until > since)
+    near = items.overlapping(tx, chat, since - ASSUMED_LENGTH, until)
+    return _busy_among((i for i in near if not only_days or schedule_of(i).all_day), zone_of(chat), since, until)
+
+
+def _busy_among(near: Iterable[Item], zone: ZoneInfo, since: datetime, until: datetime) -> Iterator[Entry]:
+    streams = [entries_of(item, zone, since - ASSUMED_LENGTH) for item in near if item.kind == ItemKind.APPOINTMENT]
+    begun = takewhile(lambda entry: entry.start < until, heapq.merge(*streams, key=_order))
+    return (entry for entry in begun if entry.takes_time and entry.busy_until > since)
 
 
 def _snoozed(tx: Tx, chat: Chat) -> list[Entry]:

@@ -60,8 +60,8 @@ def revise(event: Event, chat_zone: ZoneInfo, now: datetime) -> bytes:
     is_used = any(line.parameter("TZID") == zone.key for part in parts for line in part.all("DTSTART"))
     if is_used and not any(part.text("TZID") == zone.key for part in others):
         others += components("\n".join(_definition(zone, min(event.schedule.start.year, now.year), now)))
-    properties = header.properties | calendar.properties | {"METHOD": []}  # a stored calendar is no invitation
-    revised = Component(calendar.name, properties, others + parts)
+    calendar.properties.pop("METHOD", None)  # a stored calendar is no invitation
+    revised = Component(calendar.name, header.properties | calendar.properties, others + parts)
     return b"".join(map(folded, revised.lines()))
 
 

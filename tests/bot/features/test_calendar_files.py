@@ -78,7 +78,7 @@ async def test_a_large_import_shows_progress_and_is_undone_whole(world, me):
     assert "⏳ Importing: 50 of 450…" in texts
     assert "450 entries" in await me.says("/export")
     assert "Taken back: Meeting 0" in await me.presses("Undo")
-    assert "⏳ Undoing: 100 of 450…" in texts
+    assert "⏳ Undoing: 40 of 450…" in texts
     assert "Nothing is coming up" in await me.says("/list")
 
 

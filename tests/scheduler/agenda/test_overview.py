@@ -32,3 +32,20 @@ async def test_free_time_is_what_no_event_takes(world, me, event, free):
 
     found = await world.database.run(gaps)
     assert [f"{start.astimezone(BERLIN):%d %H:%M}-{end.astimezone(BERLIN):%H:%M}" for start, end in found] == free
+
+
+@pytest.mark.parametrize(
+    ("series", "clashes"),
+    [
+        ("DTSTART:20270301T090000Z\nRRULE:FREQ=DAILY", True),
+        ("DTSTART:20270301T083000Z\nRRULE:FREQ=DAILY", False),
+        ("DTSTART:20270301T220000Z\nDURATION:PT12H\nRRULE:FREQ=DAILY", True),
+        ("DTSTART:20270301T060000Z\nRRULE:FREQ=DAILY;BYHOUR=6,9", True),
+        ("DTSTART:20270301T080000Z\nRRULE:FREQ=WEEKLY", True),  # once the clocks have changed here
+        ("DTSTART:20270302T090000Z\nRRULE:FREQ=WEEKLY", False),
+        ("DTSTART;VALUE=DATE:20270301\nRRULE:FREQ=WEEKLY", False),
+    ],
+)
+async def test_a_weekly_booking_clashes_with_the_series_that_meet_it(me, series, clashes):
+    await imported(me, f"UID:a\nSUMMARY:Shift\n{series}")
+    assert ("Clashes with Shift" in await me.says("/book every Monday at 10:00 Choir")) == clashes
