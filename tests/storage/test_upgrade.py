@@ -4,6 +4,7 @@ format_0001.jsonl holds its rows. It is Tuesday, 2 March 2027, 09:00 in Berlin.
 """
 
 import json
+import re
 from contextlib import closing
 from datetime import date, datetime
 from pathlib import Path
@@ -82,3 +83,12 @@ async def test_what_was_begun_is_finished(world, me):
     world.model.otherwise = failing(401, {"error": {"code": "invalid_api_key"}})
     await world.friend.says("Hello there")
     assert not [message for message in world.telegram.messages if message.chat == OWNER and "key" in message]
+
+
+async def test_the_past_keeps_its_title_and_stays_before_a_pause(world):
+    assert "Drops 10 ml" in await world.friend.says("/history")
+    exported = (await world.friend.says("/export")).only.file.decode()
+    assert "DTSTART;TZID=Europe/Berlin:20270302T083000" in exported
+    assert re.findall(r"EXDATE.*:(\d{8})", exported) == ["20270303", "20270304"]
+    assert "Drops" not in await world.at("2027-03-05 08:29")
+    assert "Drops 5 ml" in await world.at("2027-03-05 08:30")

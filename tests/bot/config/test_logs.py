@@ -36,7 +36,7 @@ async def test_a_day_of_faults_leaves_no_words_in_the_log(world, me, monkeypatch
     with logging_as_the_bot_does(OnlyGivenSettings()):
         world.model.will(calls(tool("set_reminder", message=private, when="2027-03-02 09:00")), "Ok.")
         await me.says(f"Book the {private} at 9:00, as a reminder")
-        world.model.will(failing(400, {"error": {"message": f"Invalid input: {private}"}}))
+        world.model.otherwise = failing(400, {"error": {"message": f"Invalid input: {private}"}})
         await me.says(f"What is {private}?")
         world.telegram.deliver(world.telegram.update(message={"chat": private}))
         refuse(world, BAD_GATEWAY, times=1)

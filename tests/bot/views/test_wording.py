@@ -71,6 +71,7 @@ def test_a_long_reply_is_split_between_words_and_nothing_is_lost():
 
 @pytest.mark.parametrize("language", ["de", "en"])
 async def test_the_examples_that_start_offers_work(world, language):
+    world.without_model()
     person = world.person(11, language=language)
     examples = re.findall("• (.*)", (await person.says("/start")).text)
     assert len(examples) == 3
