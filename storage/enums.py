@@ -7,12 +7,15 @@ class ItemKind(StrEnum):
     APPOINTMENT = auto()
     REMINDER = auto()
     BRIEFING = auto()
+    MEDICINE = auto()
+    TODO = auto()
 
 
 class FiringState(StrEnum):
     OPEN = auto()
     SNOOZED = auto()
-    DONE = auto()
+    DONE = auto()  # for a dose: taken
+    SKIPPED = auto()
     MISSED = auto()  # never sent, since a later firing stands for it
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import bindparam, select, union
+from sqlalchemy import bindparam, delete, exists, select, union
 from sqlalchemy.orm import aliased, joinedload
 
 from storage.database import Tx
@@ -33,13 +33,24 @@ def with_ids(tx: Tx, ids: Collection[int]) -> dict[int, Firing]:
 def recent(tx: Tx, reminder_ids: Collection[int], since: datetime) -> list[Firing]:
     """Each reminder's firings since then, and however old, its last one and those that will come again."""
     other = aliased(Firing)
-    last = select(other.id).where(other.reminder_id == Reminder.id).order_by(other.scheduled_at.desc()).limit(1)
+    last = select(other.id).where(other.reminder_id == Reminder.id, ~other.unplanned)
+    last = last.order_by(other.scheduled_at.desc()).limit(1)
     wanted = union(
         select(last.scalar_subquery()).where(Reminder.id.in_(reminder_ids)),
         select(other.id).where(other.reminder_id.in_(reminder_ids), other.scheduled_at >= since),
         select(other.id).where(other.reminder_id.in_(reminder_ids), other.again_at.is_not(None)),
     )
-    return list(tx.scalars(select(Firing).where(Firing.id.in_(wanted))))
+    return list(tx.scalars(select(Firing).where(Firing.id.in_(wanted), ~Firing.unplanned)))
+
+
+def has_later(tx: Tx, firing: Firing) -> bool:
+    """Whether its reminder has fired for another occurrence since."""
+    later = (Firing.reminder_id == firing.reminder_id) & (Firing.id > firing.id) & ~Firing.unplanned
+    return bool(tx.scalar(select(exists().where(later))))
+
+
+def erase(tx: Tx, firing: Firing) -> None:
+    tx.execute(delete(Firing).filter_by(id=firing.id))
 
 
 def reminders_among(tx: Tx, reminder_ids: Collection[int]) -> set[int]:

@@ -9,6 +9,7 @@ from sqlalchemy import (
     BigInteger,
     DateTime,
     Dialect,
+    Float,
     ForeignKey,
     Index,
     Integer,
@@ -156,7 +157,7 @@ class InboxEntry(Base):
 
 
 class Item(Base):
-    """An appointment, a stand-alone reminder, or the chat's morning briefing."""
+    """An appointment, a stand-alone reminder, a medicine, a to-do, or the chat's morning briefing."""
 
     __tablename__ = "items"
     __table_args__ = (
@@ -183,6 +184,7 @@ class Item(Base):
     foreign: Mapped[bool] = mapped_column("is_foreign", default=False)  # from a file or a forward
     busy: Mapped[bool | None] = mapped_column(default=None)  # whether it takes up time; None if its calendar is silent
     source: Mapped[str | None] = mapped_column(default=None)  # its own text, as its calendar last had it
+    medicine: Mapped[Json | None] = mapped_column(default=None)  # its amounts, limits and stock
     thread: Mapped[int | None] = mapped_column(default=None)
     person_id: Mapped[int | None] = mapped_column(default=None)
     person_name: Mapped[str | None] = mapped_column(default=None)
@@ -238,8 +240,11 @@ class Firing(Base):
     sent_at: Mapped[datetime | None] = mapped_column(default=None)
     insisted: Mapped[int] = mapped_column(default=0)
     message_id: Mapped[int | None] = mapped_column(default=None)  # the message that has its buttons
-    done_at: Mapped[datetime | None] = mapped_column(default=None)
+    done_at: Mapped[datetime | None] = mapped_column(default=None)  # when it was really done, or was skipped
     done_by: Mapped[str | None] = mapped_column(default=None)
+    note: Mapped[str | None] = mapped_column(default=None)
+    units: Mapped[float | None] = mapped_column(Float, default=None)  # what a dose takes from the stock
+    unplanned: Mapped[bool] = mapped_column(default=False, server_default=false())  # a dose that was only logged
 
 
 class Outgoing(Base):

@@ -1,16 +1,17 @@
-"""Answers to a reminder that has come. Each belongs to one firing, and leaves the series alone."""
+"""Answers to a reminder. Each belongs to one firing, and leaves the series alone unless that counts from Done."""
 
 from datetime import datetime, timedelta
 
 from pydantic import BaseModel
 
-from scheduler.agenda import next_due
+from scheduler.agenda import next_due, texts
 from scheduler.agenda.limits import Refused
+from scheduler.agenda.next_due import TICK
 from scheduler.agenda.writes import Agenda
-from storage import outbox
+from storage import firings, outbox
 from storage.database import announce
 from storage.enums import FiringState
-from storage.tables import Firing
+from storage.tables import Firing, Reminder
 
 
 class Answer(BaseModel, from_attributes=True):
@@ -21,32 +22,100 @@ class Answer(BaseModel, from_attributes=True):
     insisted: int = 0
     done_at: datetime | None = None
     done_by: str | None = None
+    note: str | None = None
 
 
 def snooze(agenda: Agenda, firing: Firing, until: datetime) -> None:
     if not next_due.still_stands(firing):
         raise Refused("gone")
     agenda.check_ahead(until)
-    _answer(agenda, firing, Answer(state=FiringState.SNOOZED, again_at=until))
+    _answer(agenda, firing, Answer(state=FiringState.SNOOZED, again_at=until, note=firing.note))
 
 
-def mark_done(agenda: Agenda, firing: Firing) -> None:
-    if not firing.done_at:
-        at, name = agenda.author.at, agenda.author.person_name
-        _answer(agenda, firing, Answer(state=FiringState.DONE, insisted=firing.insisted, done_at=at, done_by=name))
+def mark_done(agenda: Agenda, firing: Firing, at: datetime | None = None) -> None:
+    """`at` is when it was really done, and corrects an earlier answer."""
+    if at or firing.state != FiringState.DONE:
+        _close(agenda, firing, FiringState.DONE, at or agenda.author.at)
+        _go_on(agenda, firing, at or agenda.author.at)
+
+
+def skip(agenda: Agenda, firing: Firing) -> None:
+    """A repeat after done goes on from when the skipped one was due."""
+    if firing.state != FiringState.SKIPPED:
+        _close(agenda, firing, FiringState.SKIPPED, agenda.author.at)
+        _go_on(agenda, firing, firing.starts_at)
+
+
+def add_note(agenda: Agenda, firing: Firing, note: str) -> None:
+    """A note is no answer: an open firing stays open."""
+    _record(agenda, firing)
+    firing.note = "; ".join(filter(None, [firing.note, texts.required(note)]))
+
+
+def ahead(agenda: Agenda, reminder: Reminder) -> Firing:
+    """The reminder's next firing, made now so that it can be answered before it rings. It will then not ring."""
+    start, due = reminder.next_start, reminder.next_due
+    if not (start and due):
+        raise Refused("gone")
+    firing = next_due.firing_at(reminder, agenda.chat, start, due)
+    add(agenda, firing)
+    _aim(agenda, reminder, due)
+    return firing
+
+
+def add(agenda: Agenda, firing: Firing) -> None:
+    """Store a firing that never rang. Undo removes it."""
+    agenda.tx.add(firing)
+    agenda.record(None, firing=firing)
+    agenda.tx.flush()
+
+
+def withdraw(agenda: Agenda, firing: Firing) -> None:
+    """Take back what `add` did. A planned firing rings after all, late if need be."""
+    agenda.tx.flush()
+    firings.erase(agenda.tx, firing)
+    if not firing.unplanned:
+        _aim(agenda, firing.reminder, min(firing.scheduled_at - TICK, agenda.author.at))
 
 
 def restore(agenda: Agenda, firing: Firing, earlier: Answer) -> None:
     """Go back to an earlier answer. An open reminder that insists does so from now on."""
     if earlier.state == FiringState.OPEN and (minutes := firing.reminder.insist_minutes):
-        earlier.again_at = agenda.now + timedelta(minutes=minutes)
+        is_overtaken = firings.has_later(agenda.tx, firing)
+        earlier.again_at = None if is_overtaken else agenda.now + timedelta(minutes=minutes)
     _set(agenda, firing, earlier)
 
 
+def _aim(agenda: Agenda, reminder: Reminder, since: datetime) -> None:
+    fired = firings.recent(agenda.tx, [reminder.id], since - next_due.DAY)
+    next_due.arm(reminder, next_due.schedule_for(reminder, agenda.zone), agenda.zone, since, fired, None)
+    announce(agenda.tx, "schedule")
+
+
+def _go_on(agenda: Agenda, firing: Firing, done_at: datetime) -> None:
+    """Move a repeat after done to its next time. That is a write of its own, so Undo moves it back."""
+    item = firing.reminder.item
+    schedule = next_due.schedule_of(item)
+    if not schedule.after_done or item.cancelled or firings.has_later(agenda.tx, firing):
+        return
+    if following := next_due.after_done(schedule, agenda.zone, done_at, firing.starts_at):
+        with agenda.writing(item, since=min(done_at, agenda.author.at)):
+            next_due.store_schedule(item, following, agenda.zone)
+
+
+def _close(agenda: Agenda, firing: Firing, state: FiringState, at: datetime) -> None:
+    name = agenda.author.person_name
+    _answer(agenda, firing, Answer(state=state, insisted=firing.insisted, done_at=at, done_by=name, note=firing.note))
+
+
 def _answer(agenda: Agenda, firing: Firing, answer: Answer) -> None:
-    agenda.record(Answer.model_validate(firing).model_dump(mode="json"), firing=firing)
+    _record(agenda, firing)
     _set(agenda, firing, answer)
     outbox.unbutton(agenda.tx, agenda.chat, firing, agenda.now)
+
+
+def _record(agenda: Agenda, firing: Firing) -> None:
+    agenda.record(Answer.model_validate(firing).model_dump(mode="json"), firing=firing)
 
 
 def _set(agenda: Agenda, firing: Firing, answer: Answer) -> None:

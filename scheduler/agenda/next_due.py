@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from dateutil.relativedelta import relativedelta
+
 from scheduler.time.recurrence import Occurrence, instant, is_planned, last_end, occurrences, own_zone, wall_time
 from scheduler.time.schedule import Change, Schedule
 from storage.enums import ItemKind
@@ -57,6 +59,36 @@ def title_at(reminder: Reminder, schedule: Schedule, zone: ZoneInfo, start: date
     found = occurrence_at(schedule, zone, start) if schedule.exceptions else None
     title = (found and found.change and found.change.title) or reminder.item.title
     return f"{title}: {reminder.message}" if reminder.message else title
+
+
+def firing_at(reminder: Reminder, chat: Chat, start: datetime, due: datetime) -> Firing:
+    """A new firing of the reminder, for the occurrence at `start`."""
+    zone = zone_of(chat)
+    return Firing(
+        reminder=reminder,
+        chat_id=chat.id,
+        platform=chat.platform,
+        scheduled_at=due,
+        starts_at=start,
+        zone=zone.key,
+        title=title_at(reminder, schedule_for(reminder, zone), zone, start),
+        due_at=due,
+    )
+
+
+def after_done(schedule: Schedule, zone: ZoneInfo, done_at: datetime, served: datetime) -> Schedule | None:
+    """A repeat after done at its next time, which is never the `served` one again; None if it has ended."""
+    if not (wait := schedule.after_done):
+        return None
+    own = own_zone(schedule, zone)
+    if wait.minutes:
+        start = wall_time(done_at.replace(second=0, microsecond=0) + timedelta(minutes=wait.minutes), own)
+    else:
+        day = wall_time(done_at, own).date()
+        start = datetime.combine(day + relativedelta(months=wait.months, days=wait.days), schedule.start.time())
+    if instant(start, own) == served:
+        start += relativedelta(months=wait.months, days=wait.days, minutes=wait.minutes)
+    return None if wait.until and start > wait.until else schedule.model_copy(update={"start": start})
 
 
 def due_for(occurrence: Occurrence, minutes_before: int, schedule: Schedule, zone: ZoneInfo) -> datetime:

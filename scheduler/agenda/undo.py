@@ -24,6 +24,8 @@ def take_back(agenda: Agenda, turn_id: int, most: int, below: int | None = None)
         entry.undone = True
         if entry.item:
             _restore(agenda, entry.item, entry.before, entry.at)
+        elif entry.firing and entry.before is None:
+            answers.withdraw(agenda, entry.firing)
         elif entry.firing:
             answers.restore(agenda, entry.firing, answers.Answer.model_validate(entry.before))
         else:

@@ -22,7 +22,18 @@ from storage.enums import ItemKind
 from storage.tables import Chat, Item, JournalEntry, Json, Reminder
 
 GRACE = timedelta(minutes=1)  # "at 10:00", written at 10:00:20, means now
-ITEM_FIELDS = "title", "schedule", "location", "notes", "participants", "cancelled", "version", "busy", "source"
+ITEM_FIELDS = (
+    "title",
+    "schedule",
+    "location",
+    "notes",
+    "participants",
+    "cancelled",
+    "version",
+    "busy",
+    "source",
+    "medicine",
+)
 REMINDER_FIELDS = "minutes_before", "message", "insist_minutes", "cancelled"
 
 

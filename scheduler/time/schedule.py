@@ -24,6 +24,18 @@ class Pause(BaseModel, frozen=True):
     until: datetime
 
 
+class AfterDone(BaseModel, frozen=True):
+    """How long after the last was done the next one comes.
+
+    Months and days keep the time of day. Minutes elapse, and their schedule's zone is UTC.
+    """
+
+    months: int = 0
+    days: int = 0
+    minutes: int = 0
+    until: datetime | None = None  # none starts later
+
+
 class Schedule(BaseModel, frozen=True):
     """All times in here are naive, on the wall clock of `zone`; midnight if `all_day`."""
 
@@ -36,6 +48,7 @@ class Schedule(BaseModel, frozen=True):
     extra: tuple[datetime, ...] = ()
     exceptions: dict[datetime, Change] = {}  # by the original start
     pauses: tuple[Pause, ...] = ()
+    after_done: AfterDone | None = None  # there are no rules then: `start` is the only time, and Done moves it
 
     @property
     def repeats(self) -> bool:
