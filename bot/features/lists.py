@@ -1,15 +1,18 @@
 """Seeing what is on, and what has come."""
 
-from datetime import timedelta
+from datetime import datetime, time, timedelta
 
 from markupsafe import Markup
 
 from bot.chat.context import ChatContext
 from bot.chat.registry import command, pressed
 from bot.chat.replies import show
+from bot.chat.turn import Job
+from bot.features import week
 from bot.views import items
 from bot.views.messages import Button, bold, button, dotted, in_rows, lines, paragraphs, short
 from bot.views.translator import later
+from bot.views.week import WEEK, span
 from scheduler.agenda import overview
 from scheduler.agenda.next_due import DAY
 from storage import firings
@@ -32,12 +35,21 @@ def show_today(context: ChatContext, _: str) -> None:
 
 
 @command("week", later("The next seven days"))
-def show_week(context: ChatContext, _: str) -> None:
+def show_week(context: ChatContext, _: str) -> Job | None:
     page(context, "week", 0)
+    return week.send_picture(context, context.say.now.date())
+
+
+@pressed("week")
+def other_week(context: ChatContext, first: str) -> Job | None:
+    context.pressed = None  # the button is on a picture, which no text can replace
+    page(context, first, 0)
+    return week.send_picture(context, week.first_day(first))
 
 
 @pressed("page")
 def page(context: ChatContext, view: str, number: int) -> None:
+    """`view` is "list", "today", "week", or the first day of another week."""
     say, number = context.say, min(max(number, 0), MOST_PAGES)
     midnight, most = say.now.replace(hour=0, minute=0, second=0, microsecond=0), (number + 1) * PAGE + 1
     if view == "list":
@@ -50,17 +62,26 @@ def page(context: ChatContext, view: str, number: int) -> None:
             overview.between(context.tx, context.chat, midnight, midnight + DAY, most),
             say("Nothing is planned for today."),
         )
-    else:
+    elif view == "week":
         entries, empty = (
-            overview.between(context.tx, context.chat, context.now, midnight + 7 * DAY, most),
+            overview.between(context.tx, context.chat, context.now, midnight + WEEK, most),
             say("Nothing is planned for the next seven days."),
         )
+    else:
+        midnight = datetime.combine(week.first_day(view), time(), say.zone)
+        entries, empty = (
+            overview.between(context.tx, context.chat, midnight, midnight + WEEK, most),
+            say("Nothing is planned for {days}.", days=span(say, midnight.date())),
+        )
+    leads_on = view not in ("list", "today") and not context.services.platform.shows_photos  # or else the picture does
+    weeks = week.neighbours(say, midnight.date()) if leads_on else []
     if not entries:
-        return show(context, empty)
+        return show(context, empty, [weeks])
     number = min(number, (len(entries) - 1) // PAGE)  # the list may have shrunk since
     shown = entries[number * PAGE :][:PAGE]
     listing = items.listing(say, context.chat, shown, view == "list", midnight)
-    return show(context, listing.text, [*listing.buttons, paging(context, "page", view, number, len(entries) == most)])
+    pages = paging(context, "page", view, number, len(entries) == most)
+    return show(context, listing.text, [*listing.buttons, pages, weeks])
 
 
 def paging(context: ChatContext, action: str, view: str, number: int, more: bool) -> list[Button]:

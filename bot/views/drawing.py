@@ -17,6 +17,7 @@ Box = tuple[float, float, float, float]  # left, top, right, bottom
 
 FONTS = Path(__file__).parent / "fonts"
 OVERSAMPLING = 2  # Pillow draws shapes with jagged edges, which scaling down smooths
+SHORTEST_REST = 3  # letters of a broken word
 NO_CHARACTER = "\uffff"
 
 PAPER, SHADE, RULE = "#ffffff", "#f3f5f8", "#dde1e7"
@@ -48,7 +49,7 @@ class Font:
         while len(lines) < most - 1 and self.width(text) > width:
             start = self._start(text, width)
             words, space, _ = text[: len(start) + 1].rpartition(" ")
-            line = words if space else self._start(text, width - self.width("-"))
+            line = words if space else self._start(text.split()[0][:-SHORTEST_REST], width - self.width("-"))
             lines.append(line if space or line.endswith("-") else f"{line}-")
             text = text[len(line) :].lstrip()
         return [*lines, self.fit(text, width)]

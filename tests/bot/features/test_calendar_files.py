@@ -62,9 +62,9 @@ async def test_one_moved_occurrence_that_comes_alone_replaces_the_series_one(me)
     await imported(me, CHOIR)
     moved = "UID:choir\nSUMMARY:Choir\nRECURRENCE-ID:20270303T180000Z\nDTSTART:20270304T180000Z"
     assert "1 new, 0 updated, 0 unchanged" in await imported(me, moved)
-    assert (await me.says("/week")).text == "Thu 4 Mar\n📅 19:00 Choir · #2"
+    assert (await me.says("/week"))[0].text == "Thu 4 Mar\n📅 19:00 Choir · #2"
     await imported(me, CHOIR, moved)
-    assert (await me.says("/week")).text == "Thu 4 Mar\n📅 19:00 Choir · #1"
+    assert (await me.says("/week"))[0].text == "Thu 4 Mar\n📅 19:00 Choir · #1"
 
 
 async def test_a_large_import_shows_progress_and_is_undone_whole(world, me):
