@@ -20,7 +20,7 @@ async def test_undo_after_an_answer_takes_the_answer_back_and_not_the_series(wor
 
 async def test_undo_takes_back_a_setting_and_then_what_came_before(world, me):
     await me.says("/remind every day at 9:00 Tablets")
-    await me.says("/timezone Tokyo")
+    await me.says("/timezone London")
     assert "As before: Time zone" in await me.says("/undo")
     assert "Tablets" in await world.at("2027-03-02 09:00")
     assert "Taken back: Tablets" in await me.says("/undo")
