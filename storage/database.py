@@ -19,7 +19,7 @@ from sqlalchemy.orm import Session
 
 T = TypeVar("T")
 Tx = Session
-Topic = Literal["inbox", "outbox", "schedule", "erasure"]
+Topic = Literal["inbox", "outbox", "schedule", "erasure", "sync"]
 
 CHANNEL = "terminbot"
 BUSY_SECONDS = 2

@@ -89,6 +89,10 @@ class Settings(BaseSettings):
     weather_api_url: Address = Field("https://api.open-meteo.com", description=_ADDRESS)
     geocoding_api_url: Address = Field("https://geocoding-api.open-meteo.com", description=_ADDRESS)
 
+    sync_seconds: float = Field(300, ge=1, description="a number of seconds, 1 or more")
+    allowed_private_hosts: Annotated[list[str], NoDecode] = Field([], description="hosts with commas between them")
+    secret_key: str | None = None
+
     webhook_url: Address | None = Field(None, description=_ADDRESS)
     webhook_secret: str | None = Field(
         None, pattern=r"^[A-Za-z0-9_-]{1,256}$", description="up to 256 letters, digits, _ and -"
@@ -102,7 +106,7 @@ class Settings(BaseSettings):
         "INFO", description="DEBUG, INFO, WARNING or ERROR"
     )
 
-    @field_validator("allowed_users", mode="before")
+    @field_validator("allowed_users", "allowed_private_hosts", mode="before")
     @classmethod
     def _split(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value
@@ -124,7 +128,7 @@ class Settings(BaseSettings):
     @property
     def secrets(self) -> list[str]:
         token = (self.telegram_bot_token or "").partition(":")[2]
-        keys = self.openai_api_key, self.fallback_api_key, self.transcription_api_key
+        keys = self.openai_api_key, self.fallback_api_key, self.transcription_api_key, self.secret_key
         password = urlsplit(self.database_url).password
         return [s for s in (token, *keys, self.secret_for_webhook, self.heartbeat_url, password) if s]
 
