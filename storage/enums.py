@@ -1,6 +1,6 @@
 """The states and kinds that rows can have. The values are what the database holds."""
 
-from enum import StrEnum, auto
+from enum import IntEnum, StrEnum, auto
 
 
 class ItemKind(StrEnum):
@@ -9,6 +9,14 @@ class ItemKind(StrEnum):
     BRIEFING = auto()
     MEDICINE = auto()
     TODO = auto()
+
+
+class Priority(IntEnum):
+    """As calendar files count it. A row may hold any number from 1 to 9."""
+
+    HIGH = 1
+    NORMAL = 5
+    LOW = 9
 
 
 class FiringState(StrEnum):

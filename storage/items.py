@@ -1,7 +1,7 @@
 """A chat's appointments and reminders. Every query here is scoped to the chat."""
 
 from collections.abc import Collection
-from datetime import datetime
+from datetime import UTC, datetime
 
 from sqlalchemy import bindparam, delete, func, select
 from sqlalchemy.orm import contains_eager, selectinload
@@ -11,13 +11,14 @@ from storage.enums import ItemKind
 from storage.tables import Chat, Item, Reminder
 
 BRIEFING_UID = ""  # no calendar event can have it
+NO_DATE = datetime(8998, 1, 1, tzinfo=UTC)  # only a to-do without a date starts later
 
 _OF_CHAT = select(Item).where(Item.chat_id == bindparam("chat"))
 _NUMBERED = _OF_CHAT.where(Item.number == bindparam("number"), Item.kind != ItemKind.BRIEFING)
 _ACTIVE = _OF_CHAT.filter_by(cancelled=False).where(Item.kind != ItemKind.BRIEFING)
-_UNFINISHED = _OF_CHAT.filter_by(cancelled=False).where(Item.ends_at >= bindparam("since"))
+_UNFINISHED = _OF_CHAT.filter_by(cancelled=False).where(Item.done_at.is_(None), Item.ends_at >= bindparam("since"))
 _COUNT_UNFINISHED = _UNFINISHED.with_only_columns(func.count(Item.id))
-_COMING = _UNFINISHED.where(Item.kind != ItemKind.BRIEFING)
+_COMING = _UNFINISHED.where(Item.kind != ItemKind.BRIEFING, Item.starts_at < NO_DATE)
 _OVERLAPPING = _COMING.where(Item.starts_at < bindparam("until"))
 _SERIES = _COMING.where(Item.repeats)
 _SINGLES = _COMING.where(~Item.repeats).order_by(Item.starts_at, Item.id).limit(bindparam("most"))
@@ -80,11 +81,13 @@ def reminders_due(tx: Tx, chat: Chat, until: datetime) -> list[Reminder]:
     return list(tx.scalars(soon.options(contains_eager(Reminder.item)).order_by(Reminder.next_due)))
 
 
-def labels(tx: Tx, chat: Chat, since: datetime) -> dict[int, str]:
-    """The words that each item can be found by."""
-    query = _COMING.with_only_columns(Item.id, Item.title, Item.location, Item.participants)
-    rows = tx.execute(query, {"chat": chat.id, "since": since})
-    return {id: " ".join([title, place or "", *people]) for id, title, place, people in rows}
+def labels(tx: Tx, chat: Chat, since: datetime, with_notes: bool = False) -> dict[int, str]:
+    """The words that each item can be found by. A to-do lasts until it is done."""
+    is_open_todo = (Item.kind == ItemKind.TODO) & Item.done_at.is_(None)
+    query = _ACTIVE.where(is_open_todo | (func.coalesce(Item.done_at, Item.ends_at) >= since))
+    texts = [Item.title, Item.location, *([Item.notes, Item.list_name] if with_notes else [])]
+    rows = tx.execute(query.with_only_columns(Item.id, Item.participants, *texts), {"chat": chat.id})
+    return {id: " ".join(filter(None, [*words, *people])) for id, people, *words in rows}
 
 
 def with_ids(tx: Tx, chat: Chat, ids: Collection[int]) -> list[Item]:

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, delete, exists, inspect, select, tuple_
 
 from storage.database import Database
-from storage.enums import FiringState, InboxState, OutboxState
+from storage.enums import FiringState, InboxState, ItemKind, OutboxState
 from storage.tables import (
     Chat,
     Client,
@@ -16,8 +16,10 @@ from storage.tables import (
     Firing,
     InboxEntry,
     Invitation,
+    Item,
     JournalEntry,
     Outgoing,
+    Reminder,
     SignIn,
     Usage,
 )
@@ -45,6 +47,8 @@ def _finished(now: datetime) -> list[tuple[Any, ColumnElement[bool]]]:
         return now - timedelta(days=days)
 
     overtaken = exists().where(Firing.id == Outgoing.firing_id, Firing.state == FiringState.MISSED)
+    is_single = Firing.reminder.has(Reminder.item.has((Item.kind == ItemKind.REMINDER) & ~Item.repeats))
+    is_overdue = (Firing.state == FiringState.OPEN) & ~Firing.lapsed & is_single
     return [
         # Telegram repeats an update for a day at most; until then its key must be known.
         (InboxEntry, (InboxEntry.received_at < ago(7)) & (InboxEntry.state != InboxState.WAITING)),
@@ -59,6 +63,7 @@ def _finished(now: datetime) -> list[tuple[Any, ColumnElement[bool]]]:
             Firing,
             (Firing.scheduled_at < ago(400))
             & Firing.again_at.is_(None)
+            & ~is_overdue
             & (Firing.sent_at.is_not(None) | (Firing.state == FiringState.MISSED)),
         ),
         (Chat, Chat.admitted_by.is_(None) & (Chat.created_at < ago(7))),

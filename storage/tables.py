@@ -185,6 +185,10 @@ class Item(Base):
     busy: Mapped[bool | None] = mapped_column(default=None)  # whether it takes up time; None if its calendar is silent
     source: Mapped[str | None] = mapped_column(default=None)  # its own text, as its calendar last had it
     medicine: Mapped[Json | None] = mapped_column(default=None)  # its amounts, limits and stock
+    list_name: Mapped[str | None] = mapped_column(default=None)  # of a to-do; None is the chat's main list
+    priority: Mapped[int | None] = mapped_column(default=None)
+    done_at: Mapped[datetime | None] = mapped_column(default=None)  # when a to-do was ticked off for good
+    done_by: Mapped[str | None] = mapped_column(default=None)
     thread: Mapped[int | None] = mapped_column(default=None)
     person_id: Mapped[int | None] = mapped_column(default=None)
     person_name: Mapped[str | None] = mapped_column(default=None)
@@ -245,6 +249,7 @@ class Firing(Base):
     note: Mapped[str | None] = mapped_column(default=None)
     units: Mapped[float | None] = mapped_column(Float, default=None)  # what a dose takes from the stock
     unplanned: Mapped[bool] = mapped_column(default=False, server_default=false())  # a dose that was only logged
+    lapsed: Mapped[bool] = mapped_column(default=False, server_default=false())  # too old to count as overdue
 
 
 class Outgoing(Base):

@@ -19,13 +19,18 @@ class ItemFacts(Result):
     appointment_id: int | None = None
     reminder_id: int | None = None
     title: str
-    at: str
+    at: str | None = None
     until: str | None = None
     location: str | None = None
     participants: str | None = None
     repeat: str | None = None
     minutes_before: list[int] | None = None
     notes: str | None = None
+    todo: bool | None = None
+    list_name: str | None = None
+    priority: int | None = None
+    overdue: bool | None = None
+    done_at: str | None = None
     written_by_others: bool | None = None
 
 
@@ -50,16 +55,22 @@ def describe(context: ToolContext, entry: Entry) -> ItemFacts:
     by_others = _is_by_others(context, item)
     most = OTHERS_TEXT if by_others else OWN_TEXT
     is_appointment = item.kind == ItemKind.APPOINTMENT
-    lasts = entry.end - entry.start > DAY * all_day
+    is_todo = item.kind == ItemKind.TODO
+    lasts = entry.end - entry.start > DAY * all_day and not is_todo
     return ItemFacts(
         appointment_id=item.number if is_appointment else None,
         reminder_id=None if is_appointment else item.number,
         title=short(entry.title, most),
-        at=stamp(context, entry.start, all_day),
+        at=None if entry.schedule.is_undated else stamp(context, entry.start, all_day),
         until=stamp(context, entry.end - TICK * all_day, all_day) if lasts else None,
         location=entry.location and short(entry.location, most),
         participants=short(", ".join(item.participants), most) or None,
         repeat=" + ".join(entry.schedule.rules) or None,
+        todo=is_todo or None,
+        list_name=item.list_name,
+        priority=item.priority,
+        overdue=entry.overdue or (is_todo and entry.end < context.now and not item.done_at) or None,
+        done_at=item.done_at and stamp(context, item.done_at),
         written_by_others=by_others or None,
     )
 

@@ -4,7 +4,7 @@ from markupsafe import Markup
 from pydantic import BaseModel
 
 from bot.views import items, pushes, settings
-from bot.views.messages import Button, Message, bold, button, in_rows, lines, paragraphs, quoted, short
+from bot.views.messages import Button, Message, bold, button, dotted, in_rows, lines, paragraphs, quoted, short
 from bot.views.translator import Translator
 from scheduler.agenda import overview
 from scheduler.agenda.next_due import schedule_of
@@ -17,6 +17,7 @@ from storage.tables import Chat, Item, JournalEntry, Json
 
 IN_FULL = 3  # with more items, each gets one line
 MOST_WRITES, MOST_TITLES = 100, 10
+NOTES = 200  # characters
 
 
 class Extras(BaseModel):
@@ -44,7 +45,13 @@ def card(tx: Tx, say: Translator, chat: Chat, turn_id: int, extras: Extras) -> M
     before = _first_images(entries)
     touched = [item for item in before if item.id not in extras.replaced] or list(before)
     if len(touched) <= IN_FULL:
-        blocks = [_block(tx, say, chat, item, before[item]) for item in touched]
+        ticked = {e.firing.reminder.item for e in entries if e.firing and e.firing.done_at}
+        blocks = [
+            _ticked(say, chat, item)
+            if item.done_at or (item in ticked and item.kind == ItemKind.TODO)
+            else _block(tx, say, chat, item, before[item])
+            for item in touched
+        ]
     else:
         blocks = [lines(say("✅ Saved"), *(_brief(say, item) for item in touched))]
     others = _other_blocks(tx, say, chat, entries)
@@ -70,13 +77,14 @@ def preview(tx: Tx, say: Translator, chat: Chat, entries: list[JournalEntry]) ->
         elif before:
             renamed = Markup("<s>{}</s> ").format(short(before["title"], 60)) if before["title"] != item.title else ""
             heading = "✏️ " + renamed + bold(short(item.title, 60))
-            blocks.append(lines(heading, *_changes(say, before, item), items.details(say, chat, item)))
+            blocks.append(lines(heading, *_changes(say, before, item), items.details(say, chat, item, NOTES)))
     return lines(*blocks, *_other_blocks(tx, say, chat, entries))
 
 
 def _other_blocks(tx: Tx, say: Translator, chat: Chat, entries: list[JournalEntry]) -> list[Markup]:
     """The answers to reminders and the settings among these writes."""
-    answers = [pushes.answered(say, chat, entry.firing) for entry in entries if entry.firing]
+    fired = [entry.firing for entry in entries if entry.firing and entry.firing.reminder.item.kind != ItemKind.TODO]
+    answers = [pushes.answered(say, chat, firing) for firing in fired]
     changed = [settings.confirmation(tx, say, chat, entry.setting) for entry in entries if entry.setting]
     return list(dict.fromkeys(answers + changed))
 
@@ -112,6 +120,11 @@ def _brief(say: Translator, item: Item) -> Markup:
     return items.line(say, overview.nearest(item, say.zone, say.now), with_rule=True, with_day=True)
 
 
+def _ticked(say: Translator, chat: Chat, item: Item) -> Markup:
+    heading = say("✅ Done: {title}", title=bold(short(item.title, 300)))
+    return lines(dotted(heading, item.done_by if chat.is_group else None), items.next_time(say, item))
+
+
 def _block(tx: Tx, say: Translator, chat: Chat, item: Item, before: Json | None) -> Markup:
     title = bold(short(item.title, 300))
     if item.cancelled:
@@ -122,13 +135,15 @@ def _block(tx: Tx, say: Translator, chat: Chat, item: Item, before: Json | None)
         heading = say("✏️ Changed: {title}", title=title)
     elif item.kind == ItemKind.APPOINTMENT:
         heading = say("✅ Booked: {title}", title=title)
+    elif item.kind == ItemKind.TODO:
+        heading = say("✅ To-do added: {title}", title=title)
     else:
         heading = say("✅ Reminder set: {title}", title=title)
     clashes = overview.clashes(tx, chat, item, say.now) if item.kind == ItemKind.APPOINTMENT else []
     return lines(
         heading,
         *(_changes(say, before, item) if before else []),
-        items.details(say, chat, item),
+        items.details(say, chat, item, NOTES * bool(item.notes != (before or {}).get("notes"))),
         *(
             say("⚠️ Clashes with {title} ({when})", title=short(e.title, 60), when=say.moment(e.start))
             for e in clashes[:3]
@@ -142,7 +157,7 @@ def _changes(say: Translator, before: Json, item: Item) -> list[Markup]:
     zone = own_zone(old, say.zone)
     if old.start != new.start:
         was = instant(old.start, zone)
-        return [] if old.repeats else [Markup("<s>{}</s>").format(items.when(say, old, was, was))]
+        return [] if old.repeats or old.is_undated else [Markup("<s>{}</s>").format(items.when(say, old, was, was))]
     found = []
     for key, change in new.exceptions.items():
         original = say.day(instant(key, zone)) if new.all_day else say.moment(instant(key, zone))

@@ -10,10 +10,11 @@ from bot.views.messages import Message, button, lines, paragraphs, short
 from bot.views.translator import Translator, later
 from scheduler.ical.events import Assumption, Choice, Effect, Label, Outcome, Unclear
 from scheduler.ical.exchange import Parsed
+from storage.items import NO_DATE
 
 MOST_NAMED = 4  # of each kind, so that all fits into one message
 LEFT_OUT = {
-    "not_an_event": later("not an event (a to-do or a note)"),
+    "not_an_event": later("neither an event nor a to-do"),
     "no_start": later("no readable date"),
     "bad_rule": later("a repeat that I can't follow"),
     "duplicate": later("an older version of another event"),
@@ -68,6 +69,8 @@ def preview(say: Translator, parsed: Parsed, effects: list[Effect], lead: int | 
 
 
 def _named(say: Translator, label: Label) -> str:
+    if label.start > NO_DATE:
+        return short(label.title, 50)
     return f"{say.day(label.start) if label.all_day else say.moment(label.start)} {short(label.title, 50)}"
 
 

@@ -13,12 +13,12 @@ from scheduler.agenda import overview
 from scheduler.agenda.next_due import TICK
 from scheduler.agenda.overview import Entry
 from scheduler.agenda.writes import active_reminders
-from scheduler.time.recurrence import own_zone, wall_time
-from scheduler.time.schedule import Pause, Schedule
-from storage.enums import ItemKind
+from scheduler.time.recurrence import DAY_MINUTES, own_zone, wall_time
+from scheduler.time.schedule import AfterDone, Pause, Schedule
+from storage.enums import ItemKind, Priority
 from storage.tables import Chat, Item, Reminder
 
-ICONS = {ItemKind.APPOINTMENT: "📅", ItemKind.REMINDER: "⏰", ItemKind.BRIEFING: "☀️"}
+ICONS = {ItemKind.APPOINTMENT: "📅", ItemKind.REMINDER: "⏰", ItemKind.BRIEFING: "☀️", ItemKind.TODO: "☑️"}
 NEXT_DATES = 3
 
 
@@ -33,6 +33,8 @@ def is_quiet(chat: Chat, moment: datetime) -> bool:
 
 def when(say: Translator, schedule: Schedule, start: datetime, end: datetime) -> str:
     """Weekday, date and time in the chat's zone, and in the item's own where that differs."""
+    if schedule.is_undated:
+        return say.label("no date")
     if schedule.all_day:
         first, last = say.day(start), say.day(max(start, end - TICK))
         return say.label("{day}, all day", day=first) if first == last else f"{first} – {last}"
@@ -50,31 +52,56 @@ def zone_name(zone: str) -> str:
 
 
 def timing(say: Translator, chat: Chat, entry: Entry) -> Markup:
+    if entry.item.kind == ItemKind.TODO:
+        return _deadline(say, chat, entry)
     if entry.schedule.all_day:
         return dotted(when(say, entry.schedule, entry.start, entry.end), say.day_distance(entry.start))
     # Without a zone, only how far away it is can be said truly.
     return dotted(chat.zone and when(say, entry.schedule, entry.start, entry.end), say.distance(entry.start))
 
 
-def details(say: Translator, chat: Chat, item: Item) -> Markup:
+def details(say: Translator, chat: Chat, item: Item, notes: int = 0) -> Markup:
+    """`notes` is how many characters of its notes are shown."""
     entry = overview.nearest(item, say.zone, say.now)
     return lines(
-        _series(say, chat, entry) if item.repeats else timing(say, chat, entry),
+        _series(say, chat, entry) if item.repeats and item.kind != ItemKind.TODO else timing(say, chat, entry),
+        *(_particulars(say, entry) if item.kind == ItemKind.TODO else []),
         item.location and f"📍 {short(item.location, 150)}",
         f"👥 {short(', '.join(item.participants), 150)}" if item.participants else None,
         *(_reminder(say, chat, item, entry, reminder) for reminder in active_reminders(item)),
+        f"📝 {short(entry.notes, notes)}" if entry.notes and notes else None,
     )
+
+
+def dated(say: Translator, entry: Entry) -> str:
+    """The entry's day, with its time if it has one; empty without a date."""
+    if entry.schedule.is_undated:
+        return ""
+    return say.day(entry.start) if entry.schedule.all_day else say.moment(entry.start)
+
+
+def next_time(say: Translator, item: Item) -> Markup | None:
+    """When a to-do that repeats is due again, now that it was done."""
+    if item.kind != ItemKind.TODO or item.done_at:
+        return None
+    return say("🔁 Next: {when}", when=dated(say, overview.nearest(item, say.zone, say.now)))
+
+
+def marked(item: Item, title: str) -> str:
+    """The title behind the sign of the item's priority."""
+    priority = item.priority or Priority.NORMAL
+    return f"❗ {title}" if priority < Priority.NORMAL else f"🔽 {title}" if priority > Priority.NORMAL else title
 
 
 def line(say: Translator, entry: Entry, with_rule: bool = False, with_day: bool = False) -> Markup:
     time = say.label("all day") if entry.schedule.all_day else say.clock(entry.start)
     rule = with_rule and entry.item.repeats
-    title = Markup("{} {} {}").format(
-        "💤" if entry.snoozed else ICONS[entry.item.kind],
-        f"{say.day(entry.start)}, {time}" if with_day else time,
-        short(entry.title, 80),
-    )
-    place = short(entry.location, 30) if entry.location else None
+    at = f"{say.day(entry.start)}, {time}" if with_day else time
+    if entry.item.kind == ItemKind.TODO and entry.schedule.all_day:
+        at = dated(say, entry) if with_day else ""
+    icon = "✅" if entry.item.done_at else "💤" if entry.snoozed else ICONS[entry.item.kind]
+    title = escape(" ".join(filter(None, [icon, at, marked(entry.item, short(entry.title, 80))])))
+    place = short(entry.location or entry.item.list_name or "", 30)
     return dotted(
         title,
         place,
@@ -112,7 +139,7 @@ def free_time(say: Translator, spans: list[tuple[datetime, datetime]], has_more:
 def naming(say: Translator, item: Item, action: str) -> Button:
     """A button that tells the item from others of its title."""
     entry = overview.nearest(item, say.zone, say.now)
-    when = say.day(entry.start) if entry.schedule.all_day else say.moment(entry.start)
+    when = dated(say, entry) or item.list_name or say.label("no date")
     return button(f"{'🔁 ' * item.repeats}{short(item.title, 28)} · {when}", action, item.id)
 
 
@@ -126,6 +153,36 @@ def lead(say: Translator, minutes: int) -> str:
 
 def coming_pauses(say: Translator, schedule: Schedule) -> list[Pause]:
     return [pause for pause in schedule.pauses if pause.until > wall_time(say.now, own_zone(schedule, say.zone))]
+
+
+def _deadline(say: Translator, chat: Chat, entry: Entry) -> Markup:
+    if entry.schedule.is_undated:
+        return Markup()
+    distance = say.day_distance(entry.start) if entry.schedule.all_day else say.distance(entry.start)
+    if not chat.zone:
+        return say("Due {when}", when=distance)
+    is_late = entry.end < say.now and not entry.item.done_at
+    return dotted(say("Due {when}", when=dated(say, entry)), distance, say("⚠️ overdue") if is_late else None)
+
+
+def _particulars(say: Translator, entry: Entry) -> list[str | None]:
+    """What a to-do has beside its date."""
+    item, schedule = entry.item, entry.schedule
+    level = (
+        say.label("important") if (item.priority or Priority.NORMAL) < Priority.NORMAL else say.label("low priority")
+    )
+    return [
+        "🔁 " + rules.in_words(say, schedule) if schedule.repeats else None,
+        "🔁 " + _wait(say, schedule.after_done) if schedule.after_done else None,
+        item.list_name and f"🗂 {item.list_name}",
+        marked(item, level) if item.priority not in (None, Priority.NORMAL) else None,
+    ]
+
+
+def _wait(say: Translator, wait: AfterDone) -> Markup:
+    if wait.months:
+        return say.plural("a month after it was done", "{count} months after it was done", wait.months)
+    return say("{length} after it was done", length=say.length(wait.days * DAY_MINUTES + wait.minutes))
 
 
 def _pause(say: Translator, pause: Pause) -> Markup:
@@ -152,11 +209,15 @@ def _reminder(say: Translator, chat: Chat, item: Item, entry: Entry, reminder: R
         "again every {length} until done", length=say.length(reminder.insist_minutes)
     )
     silent = say("silent (quiet hours)") if due and not insists and is_quiet(chat, due) else None
-    if item.kind != ItemKind.APPOINTMENT:
+    if item.kind == ItemKind.TODO and not due:
+        return Markup()
+    if item.kind not in (ItemKind.APPOINTMENT, ItemKind.TODO):
         return ("🔕 " + silent) if silent else ("🔔 " + insists) if insists else Markup()
-    words = lead(say, reminder.minutes_before)
+    is_deadline = item.kind == ItemKind.TODO and not reminder.minutes_before
+    words = say.label("when it is due") if is_deadline else lead(say, reminder.minutes_before)
     if due and chat.zone and not item.repeats:
-        at = say.clock(due) if say.day(due) == say.day(entry.start) else say.moment(due)
+        is_that_day = say.day(due) == say.day(entry.start) and not (is_deadline and entry.schedule.all_day)
+        at = say.clock(due) if is_that_day else say.moment(due)
         words = at if entry.schedule.all_day else f"{words} ({at})"
     elif entry.schedule.all_day and not reminder.minutes_before:
         words = say.label("on the morning of the day")

@@ -19,6 +19,7 @@ from storage.enums import FiringState, ItemKind
 from storage.tables import Chat, Firing, Item
 
 BRIEFING_ENTRIES, BRIEFING_OPEN = 20, 8
+NOTES = 300  # characters
 
 
 def push(tx: Tx, say: Translator, chat: Chat, fired: list[Firing], weather: Weather) -> Message:
@@ -55,7 +56,7 @@ def answered(say: Translator, chat: Chat, firing: Firing) -> Markup:
         name, at = firing.done_by, when(firing.done_at)
         state = say("Done by {name}, {time}", name=name, time=at) if chat.is_group else say("Done, {time}", time=at)
         planned = say("Planned for {time}", time=say.near(firing.starts_at)) if item.repeats and chat.zone else None
-        return lines("✅ " + title, planned, state)
+        return lines("✅ " + title, planned, state, items.next_time(say, item))
     if firing.state != FiringState.SNOOZED or not firing.again_at:
         return say("↩️ Open again: {title}", title=title)
     warning = say("⚠️ That is after it starts ({time}).", time=say.near(firing.starts_at))
@@ -87,13 +88,14 @@ def entry_of(say: Translator, firing: Firing) -> Entry:
 def _reminder(say: Translator, chat: Chat, fired: list[Firing], weather: Weather) -> Markup:
     firing = fired[-1]
     entry = entry_of(say, firing)
-    is_appointment = entry.item.kind == ItemKind.APPOINTMENT
+    has_own_time = entry.item.kind in (ItemKind.APPOINTMENT, ItemKind.TODO)
     missed = max(f.missed for f in fired)
     return lines(
         dotted("⏰ " + bold(entry.title), _mention(chat, entry.item)),
         *dict.fromkeys(f.reminder.message for f in fired),
-        items.timing(say, chat, entry) if is_appointment else None,
+        items.timing(say, chat, entry) if has_own_time else None,
         entry.location and f"📍 {short(entry.location, 300)}",
+        f"📝 {short(entry.notes, NOTES)}" if entry.notes and not entry.item.foreign else None,
         forecast.line(say, chat, weather, entry.location, entry.start, entry.schedule.all_day),
         say("Still open since {time}", time=say.near(firing.scheduled_at)) if firing.insisted and chat.zone else None,
         say("⚠️ This comes late: it was due {when}.", when=_due(say, chat, firing))

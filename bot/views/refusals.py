@@ -41,6 +41,10 @@ def explain(say: Translator, why: Refused | Unreadable | BadRule) -> Markup:
         "never": say("That repeat would never occur."),
         "no_text": say("It needs a title or a text."),
         "text_too_long": say("A text can have at most {count} characters.", count=limits.MAX_TEXT),
+        "notes_too_long": say("Notes can have at most {count} characters.", count=limits.MAX_NOTES),
+        "list_name_too_long": say("A list's name can have at most {count} characters.", count=limits.MAX_LIST_NAME),
+        "not_doable": say("Only a to-do or a reminder can be ticked off."),
+        "done_already": say("That is done already."),
         "too_many_items": say(
             "This chat is full: it can hold {count} upcoming items.", count=limits.MAX_UPCOMING_ITEMS
         ),

@@ -4,14 +4,15 @@ from datetime import datetime, timedelta
 
 from pydantic import BaseModel
 
-from scheduler.agenda import next_due, texts
+from scheduler.agenda import next_due, texts, todos
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.next_due import TICK
 from scheduler.agenda.writes import Agenda
 from storage import firings, outbox
+from storage import todos as stored_todos
 from storage.database import announce
-from storage.enums import FiringState
-from storage.tables import Firing, Reminder
+from storage.enums import FiringState, ItemKind
+from storage.tables import Firing, Item, Reminder
 
 
 class Answer(BaseModel, from_attributes=True):
@@ -93,14 +94,25 @@ def _aim(agenda: Agenda, reminder: Reminder, since: datetime) -> None:
 
 
 def _go_on(agenda: Agenda, firing: Firing, done_at: datetime) -> None:
-    """Move a repeat after done to its next time. That is a write of its own, so Undo moves it back."""
+    """Tick a to-do off, or move a repeat after done on. That is a write of its own, so Undo moves it back."""
     item = firing.reminder.item
+    if item.kind == ItemKind.TODO:
+        return _tick_off(agenda, item, done_at)
     schedule = next_due.schedule_of(item)
     if not schedule.after_done or item.cancelled or firings.has_later(agenda.tx, firing):
-        return
+        return None
     if following := next_due.after_done(schedule, agenda.zone, done_at, firing.starts_at):
         with agenda.writing(item, since=min(done_at, agenda.author.at)):
             next_due.store_schedule(item, following, agenda.zone)
+    return None
+
+
+def _tick_off(agenda: Agenda, item: Item, at: datetime) -> None:
+    """Done on one of a to-do's messages answers them all, so that an old one cannot tick off the next time too."""
+    for other in stored_todos.unanswered(agenda.tx, item):
+        _close(agenda, other, FiringState.DONE, at)
+    if not (item.done_at or item.cancelled):
+        todos.tick_off(agenda, item, at)
 
 
 def _close(agenda: Agenda, firing: Firing, state: FiringState, at: datetime) -> None:

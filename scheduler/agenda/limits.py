@@ -3,6 +3,8 @@
 from typing import Any, Literal
 
 MAX_TEXT = 1000
+MAX_LIST_NAME = 40
+MAX_NOTES = 3000
 MAX_PARTICIPANTS = 50
 MAX_UPCOMING_ITEMS = 25_000  # per chat; what is over does not count
 MAX_REMINDERS = 10  # per appointment
@@ -17,6 +19,10 @@ Reason = Literal[
     "never",
     "no_text",
     "text_too_long",
+    "notes_too_long",
+    "list_name_too_long",
+    "not_doable",
+    "done_already",
     "too_many_items",
     "too_many_reminders",
     "too_many_participants",

@@ -15,6 +15,7 @@ DAY_ANCHOR = time(9)  # where a day has no time
 FOREVER = datetime(9000, 1, 1, tzinfo=UTC)
 TICK = timedelta(microseconds=1)
 DAY = timedelta(days=1)
+NUDGES = 7 * DAY, DAY, timedelta(hours=1)
 
 
 def zone_of(chat: Chat) -> ZoneInfo:
@@ -99,6 +100,16 @@ def due_for(occurrence: Occurrence, minutes_before: int, schedule: Schedule, zon
     return instant(datetime.combine(wall_time(occurrence.start, zone), DAY_ANCHOR) - lead, zone)
 
 
+def nudges(schedule: Schedule, zone: ZoneInfo, now: datetime) -> list[int]:
+    """The minutes before a to-do is due at which it speaks up. None comes in the first half of the time left."""
+    if schedule.repeats or schedule.after_done:
+        return []
+    left = (last_end(schedule, zone) or now) - now
+    return [
+        lead // timedelta(minutes=1) for lead in NUDGES if 2 * lead <= left and (lead >= DAY or not schedule.all_day)
+    ]
+
+
 def unfired(schedule: Schedule, zone: ZoneInfo, after: datetime, fired: Iterable[Firing]) -> Iterator[Occurrence]:
     """A schedule that follows the chat knows a fired occurrence by its wall time, also after a flight."""
 
@@ -121,7 +132,7 @@ def arm(
     if reminder.next_due:  # what is due and not fired yet must survive an edit
         since = min(since, reminder.next_due - TICK)
     reminder.next_start = reminder.next_due = None
-    if reminder.cancelled or reminder.item.cancelled:
+    if reminder.cancelled or reminder.item.cancelled or reminder.item.done_at or schedule.is_undated:
         return
     lead = timedelta(minutes=reminder.minutes_before)
     earliest = min(since, since + lead) if catch_up_at else since + lead
@@ -145,7 +156,7 @@ def follow_zone(reminder: Reminder, schedule: Schedule, old: ZoneInfo, new: Zone
 def still_stands(firing: Firing) -> bool:
     """Whether what this firing speaks of was neither cancelled nor moved since."""
     reminder = firing.reminder
-    if reminder.cancelled or reminder.item.cancelled:
+    if reminder.cancelled or reminder.item.cancelled or reminder.item.done_at:
         return False
     schedule, zone = schedule_of(reminder.item), ZoneInfo(firing.zone)
     if occurrence_at(schedule, zone, firing.starts_at):

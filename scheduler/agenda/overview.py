@@ -15,7 +15,7 @@ from rapidfuzz import fuzz, process, utils
 from scheduler.agenda.next_due import DAY, TICK, schedule_of, still_stands, zone_of
 from scheduler.time.recurrence import Occurrence, instant, occurrences, own_zone
 from scheduler.time.schedule import Schedule
-from storage import firings, items
+from storage import firings, items, todos
 from storage.database import Tx
 from storage.enums import ItemKind
 from storage.tables import Chat, Item
@@ -38,6 +38,7 @@ class Entry:
     title: str
     location: str | None
     snoozed: bool = False
+    overdue: bool = False
     own_notes: str | None = None  # of this occurrence alone
 
     @property
@@ -68,6 +69,8 @@ def entry_for(item: Item, schedule: Schedule, occurrence: Occurrence) -> Entry:
 def entries_of(item: Item, zone: ZoneInfo, since: datetime) -> Iterator[Entry]:
     """Those that are not over by `since`."""
     schedule = schedule_of(item)
+    if item.done_at:
+        return
     longest = max([schedule.minutes or 0, *(change.minutes or 0 for change in schedule.exceptions.values())])
     running = timedelta(minutes=longest) + 2 * DAY * schedule.all_day
     for occurrence in occurrences(schedule, zone, since - running - TICK):
@@ -76,8 +79,9 @@ def entries_of(item: Item, zone: ZoneInfo, since: datetime) -> Iterator[Entry]:
 
 
 def nearest(item: Item, zone: ZoneInfo, now: datetime) -> Entry:
-    """The next entry, or the first if all is over."""
+    """The next entry, or the first if all is over. A to-do stays at its first until that is done."""
     schedule = schedule_of(item)
+    now = item.starts_at if item.kind == ItemKind.TODO else now
     first = Entry(item, schedule, item.starts_at, item.starts_at, item.title, item.location)
     return next(entries_of(item, zone, now), None) or next(entries_of(item, zone, item.starts_at), first)
 
@@ -86,22 +90,26 @@ def between(tx: Tx, chat: Chat, since: datetime, until: datetime, most: int) -> 
     """Every occurrence in the span, in order."""
     streams = [entries_of(item, zone_of(chat), since) for item in items.overlapping(tx, chat, since - DAY, until + DAY)]
     snoozed = [entry for entry in _snoozed(tx, chat) if entry.start >= since]
-    merged = heapq.merge(*streams, snoozed, key=_order)
+    done = todos.done_ahead(tx, chat, since)
+    merged = (e for e in heapq.merge(*streams, snoozed, key=_order) if (e.item.id, e.start) not in done)
     return list(islice(takewhile(lambda entry: entry.start < until, merged), most))
 
 
 def upcoming(tx: Tx, chat: Chat, now: datetime, most: int) -> list[Entry]:
     """Each item once, at its next occurrence."""
     live = items.series(tx, chat, now) + items.singles(tx, chat, now, most)
-    found = [entry for item in live for entry in islice(entries_of(item, zone_of(chat), now), 1)]
+    done = todos.done_ahead(tx, chat, now)
+    streams = ((e for e in entries_of(item, zone_of(chat), now) if (e.item.id, e.start) not in done) for item in live)
+    found = [entry for stream in streams for entry in islice(stream, 1)]
     listed = {entry.item.id for entry in found}
     return sorted(found + [e for e in _snoozed(tx, chat) if e.item.id not in listed], key=_order)[:most]
 
 
-def search(tx: Tx, chat: Chat, words: str, since: datetime, most: int) -> list[Item]:
+def search(tx: Tx, chat: Chat, words: str, since: datetime, most: int, with_notes: bool = False) -> list[Item]:
     """Items that hold the words; if there are none, those that nearly do."""
     wanted = utils.default_process(words).split() or [words.strip()]
-    labels = items.labels(tx, chat, since) | {entry.item.id: entry.title for entry in _snoozed(tx, chat)}
+    waiting = [entry.item for entry in _snoozed(tx, chat)] + [f.reminder.item for f in todos.left_open(tx, chat)]
+    labels = {item.id: item.title for item in waiting} | items.labels(tx, chat, since, with_notes)
     labels = {id: label.lower() for id, label in labels.items()}
     found = [id for id, label in labels.items() if all(word in label for word in wanted)]
     if not found:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime, time
 from itertools import takewhile
 
-from scheduler.agenda import overview, readings, series
+from scheduler.agenda import overview, readings, series, todos
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.next_due import DAY, TICK, schedule_of
 from scheduler.agenda.writes import Agenda
@@ -28,6 +28,8 @@ def mover(agenda: Agenda, item: Item) -> Callable[[Reading], Schedule]:
             return series.with_past_of(schedule, new, zone, agenda.author.at)
         if schedule.repeats and not reading.rules:
             return _not_again_today(agenda, item, readings.moved(schedule, reading, zone, current, keep_day=True))
+        if item.kind == ItemKind.TODO:
+            return _due(agenda, schedule, current, reading)
         start = readings.target(reading, zone, current, keep_day=current > agenda.author.at)
         return readings.for_reminder(replace(reading, start=start, has_time=True), zone)
 
@@ -80,6 +82,16 @@ def end(agenda: Agenda, item: Item, last: Reading | None) -> None:
 def snooze_time(agenda: Agenda, firing: Firing, reading: Reading) -> datetime:
     """A day alone keeps the reminder's time of day."""
     return readings.target(reading, agenda.zone, firing.scheduled_at, keep_day=False)
+
+
+def _due(agenda: Agenda, schedule: Schedule, current: datetime, reading: Reading) -> Schedule:
+    """A to-do keeps its time of day if it has one, its day if that is still ahead, and its repeat after done."""
+    if reading.has_time or not schedule.all_day:
+        keep_day = current > agenda.author.at and not schedule.is_undated
+        reading = replace(reading, start=readings.target(reading, agenda.zone, current, keep_day), has_time=True)
+    if schedule.after_done and not reading.rules:
+        return todos.chore(schedule.after_done, reading, agenda.zone, agenda.author.at)
+    return todos.due(reading, agenda.zone)
 
 
 def _not_again_today(agenda: Agenda, item: Item, schedule: Schedule) -> Schedule:

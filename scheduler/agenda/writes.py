@@ -33,6 +33,9 @@ ITEM_FIELDS = (
     "busy",
     "source",
     "medicine",
+    "list_name",
+    "priority",
+    "done_by",
 )
 REMINDER_FIELDS = "minutes_before", "message", "insist_minutes", "cancelled"
 
@@ -73,14 +76,14 @@ class Agenda:
         foreign: bool = False,
     ) -> Item:
         kind, location = ItemKind.APPOINTMENT, texts.optional(location)
-        item = self._made_already(kind, title, schedule, location) or self._new(kind, title, schedule)
+        item = self._made_already(kind, title, schedule, location) or self.new(kind, title, schedule)
         with self.writing(item):
             item.location, item.foreign = location, foreign
             item.participants = texts.names(list(dict.fromkeys([*item.participants, *participants])))
         return item
 
     def remind(self, text: str, schedule: Schedule, insist_minutes: int | None = None) -> Item:
-        item = self._made_already(ItemKind.REMINDER, text, schedule) or self._new(ItemKind.REMINDER, text, schedule)
+        item = self._made_already(ItemKind.REMINDER, text, schedule) or self.new(ItemKind.REMINDER, text, schedule)
         self.remind_before(item, 0, insist_minutes=insist_minutes)
         return item
 
@@ -128,7 +131,26 @@ class Agenda:
 
     def reschedule(self, item: Item, schedule: Schedule) -> None:
         self.check(schedule)
-        self.amend(item, schedule, catch_up=True)
+        self.amend(item, schedule, catch_up=item.kind != ItemKind.TODO)  # a nudge whose time has passed is of no use
+        if item.kind == ItemKind.TODO:
+            with self.writing(item):
+                self.add_nudges(item)
+
+    def add_nudges(self, item: Item, leads: Sequence[int] = ()) -> None:
+        """Have a to-do ring when it is due and before that, unless it has no date or has had reminders."""
+        schedule = schedule_of(item)
+        if any(lead > limits.MAX_LEAD_MINUTES for lead in leads):
+            raise Refused("lead_too_long")
+        if not (item.reminders or schedule.is_undated):
+            for minutes in dict.fromkeys([*(leads or next_due.nudges(schedule, self.zone, self.author.at)), 0]):
+                self.add_reminder(item, minutes)
+
+    def annotate(self, item: Item, notes: str) -> None:
+        """Empty notes clear them."""
+        if len(notes) > max(limits.MAX_NOTES, len(item.notes or "")):
+            raise Refused("notes_too_long")
+        with self.writing(item):
+            item.notes = texts.clean(notes) or None
 
     def amend(self, item: Item, schedule: Schedule, catch_up: bool = False) -> None:
         """Replace the schedule by one that may have nothing ahead, as when a series ends."""
@@ -145,7 +167,7 @@ class Agenda:
             return []
         too_late = []
         for item in self.made():
-            if item.reminders or item.cancelled:
+            if item.reminders or item.cancelled or item.kind != ItemKind.APPOINTMENT:
                 continue
             schedule = schedule_of(item)
             minutes = 0 if schedule.all_day else self.chat.lead_minutes
@@ -164,6 +186,8 @@ class Agenda:
             raise Refused("too_far")
 
     def check(self, schedule: Schedule) -> None:
+        if schedule.is_undated:
+            return
         if schedule.start.year > self.now.year + limits.MAX_YEARS_AHEAD:
             raise Refused("too_far")
         after = self.author.at - (DAY if schedule.all_day else GRACE) if schedule.repeats else None
@@ -174,7 +198,8 @@ class Agenda:
         if not schedule.all_day:
             self.check_ahead(first.start)
 
-    def _new(self, kind: ItemKind, title: str, schedule: Schedule) -> Item:
+    def new(self, kind: ItemKind, title: str, schedule: Schedule) -> Item:
+        """An item that is checked, and is stored by the first write to it."""
         title = texts.required(title)
         self.check(schedule)
         if items.count_unfinished(self.tx, self.chat, self.now) >= limits.MAX_UPCOMING_ITEMS:
@@ -247,6 +272,7 @@ class Agenda:
     def aim(self, item: Item, before: Json | None, since: datetime, catch_up: bool) -> None:
         """Aim the reminders whose time the write may have changed, and leave the others."""
         moved = not before or (before["schedule"], before["cancelled"]) != (item.schedule, item.cancelled)
+        moved |= bool(before and before["done_at"]) != bool(item.done_at)
         were = [(r["minutes_before"], r["cancelled"]) for r in before["reminders"]] if before else []
         for position, reminder in enumerate(item.reminders):
             if moved or were[position : position + 1] != [(reminder.minutes_before, reminder.cancelled)]:
@@ -276,4 +302,7 @@ def image(item: Item) -> Json:
     def fields(row: object, names: Sequence[str]) -> Json:
         return {name: getattr(row, name) for name in names}
 
-    return fields(item, ITEM_FIELDS) | {"reminders": [fields(r, REMINDER_FIELDS) for r in item.reminders]}
+    return fields(item, ITEM_FIELDS) | {
+        "done_at": item.done_at and item.done_at.isoformat(),
+        "reminders": [fields(r, REMINDER_FIELDS) for r in item.reminders],
+    }

@@ -1,4 +1,4 @@
-"""One VEVENT, read by itself: a single event, the head of a series or one changed occurrence."""
+"""One VEVENT or VTODO, read by itself: a single one, the head of a series or one changed occurrence."""
 
 import hashlib
 import re
@@ -14,10 +14,11 @@ from icalendar import vDuration
 
 from scheduler.ical.events import ALL_DAY_LEAD, Assumption, Event, LeftOut, Unclear, Unusable
 from scheduler.ical.syntax import Component, Property
+from scheduler.ical.todos import as_todo
 from scheduler.ical.zones import UTC_ZONE, Zones
 from scheduler.time.recurrence import DAY_MINUTES, instant, wall_time
 from scheduler.time.rules import BadRule, checked, joined, parts
-from scheduler.time.schedule import Schedule
+from scheduler.time.schedule import UNDATED, Schedule
 
 MAX_ALARMS = 10
 MAX_RULES = 24
@@ -57,6 +58,7 @@ def uid_of(component: Component) -> str:
     if uid := component.text("UID"):
         return uid
     marks = "\n".join(component.text(name) for name in ("DTSTART", "SUMMARY", "LOCATION", "RRULE"))
+    marks += component.text("DUE")
     return hashlib.sha256(marks.encode()).hexdigest()[:32]
 
 
@@ -66,15 +68,20 @@ def read_entry(component: Component, zones: Zones, cancelled: bool, left_out: Co
     times, recurrence_id = _Times(zones), component.first("RECURRENCE-ID")
     # A cancellation need not say when the event was.
     start_line = component.first("DTSTART") or recurrence_id or (component.first("DTSTAMP") if cancelled else None)
-    if start_line is None:
+    if is_todo := component.name == "VTODO":
+        start_line = component.first("DUE") or component.first("DTSTART") or recurrence_id
+    if start_line is None and not is_todo:
         raise Unusable("no_start")
-    start = times.read(start_line)
+    start = times.read(start_line) if start_line else Time(UNDATED.start, None, is_date=True)
+    minutes = times.length(start, component.first("DTEND") or component.first("DURATION"))
+    if is_todo and minutes and not component.first("DUE"):
+        start = start._replace(local=min(start.local + minutes * _MINUTE, UNDATED.start))
     schedule = Schedule(
         start=start.local,
         all_day=start.is_date,
-        minutes=times.length(start, component.first("DTEND") or component.first("DURATION")),
+        minutes=None if is_todo else minutes,
         zone=start.zone.key if start.zone else None,
-        rules=_rules(component, start, zones),
+        rules=_rules(component, start, zones) if start_line else (),
     )
     event = Event(
         uid=uid_of(component),
@@ -89,7 +96,7 @@ def read_entry(component: Component, zones: Zones, cancelled: bool, left_out: Co
         modified=component.text("LAST-MODIFIED"),
     )
     entry = FileEntry(
-        event,
+        as_todo(event, component) if is_todo else event,
         start,
         component,
         zones,
@@ -100,7 +107,7 @@ def read_entry(component: Component, zones: Zones, cancelled: bool, left_out: Co
         assumed=times.assumed,
     )
     alarms = _alarms(entry, left_out)
-    return replace(entry, event=replace(event, alarms=alarms)) if alarms else entry
+    return replace(entry, event=replace(entry.event, alarms=alarms)) if alarms else entry
 
 
 class _Times:
@@ -240,10 +247,16 @@ def _alarms(entry: FileEntry, left_out: Counter[LeftOut]) -> tuple[int, ...]:
 def _offset(alarm: Component, entry: FileEntry) -> timedelta:
     """How long after the start the alarm first rings."""
     trigger, start, schedule = alarm.first("TRIGGER"), entry.start, entry.event.schedule
+    if schedule.is_undated:
+        raise Unusable("alarm")
+    zone = start.zone or entry.zones.chat
+    if trigger and "P" in trigger.value.upper() and entry.event.is_todo:  # its end is when it is due
+        begin = entry.component.first("DTSTART") if trigger.parameter("RELATED").upper() != "END" else None
+        counted_from = _Times(entry.zones).read(begin) if begin else start
+        return _duration(trigger.value) + (counted_from.instant(zone) - start.instant(zone))
     if trigger and "P" in trigger.value.upper():
         length = (schedule.minutes or DAY_MINUTES * start.is_date) * _MINUTE
         return _duration(trigger.value) + length * (trigger.parameter("RELATED").upper() == "END")
     if trigger is None or schedule.rules or entry.added:  # a fixed time rings once, and ours would ring each time
         raise Unusable("alarm")
-    zone = start.zone or entry.zones.chat
     return _Times(entry.zones).read(trigger).instant(zone) - start.instant(zone)

@@ -9,10 +9,11 @@ from typing import Literal, NamedTuple
 from scheduler.agenda import limits, texts
 from scheduler.time.schedule import Schedule
 
+ENTRIES = "VEVENT", "VTODO"  # the components that become items
 ALL_DAY_LEAD = 9 * 60  # an all-day event's alarms count from 09:00 here, and from midnight in a file
 
 LeftOut = Literal[
-    "not_an_event",  # a to-do, a journal entry, free/busy times
+    "not_an_event",  # a journal entry, free/busy times
     "no_start",  # or a date that cannot be read
     "bad_rule",
     "duplicate",  # another version of the same event is newer
@@ -48,6 +49,10 @@ class Event:
     participants: tuple[str, ...] = ()
     alarms: tuple[int, ...] = ()  # minutes before the start; before 09:00 of the first day if all-day
     cancelled: bool = False
+    is_todo: bool = False  # its schedule then says when it is due
+    list_name: str | None = None
+    priority: int | None = None
+    done_at: datetime | None = None
     # One occurrence that came without its series: that series' UID, and the original start as an instant.
     replaces: tuple[str, datetime] | None = None
     and_future: bool = False  # it replaces all the later occurrences too
@@ -65,6 +70,7 @@ def fitted(event: Event, untitled: str = "") -> Event:
         title=texts.cut(event.title) or untitled,
         location=texts.cut(event.location),
         notes=texts.clean(event.notes or "") or None,
+        list_name=texts.clean((event.list_name or "")[: limits.MAX_LIST_NAME]) or None,
         participants=tuple(filter(None, map(texts.cut, event.participants[: limits.MAX_PARTICIPANTS]))),
         alarms=tuple(sorted(m for m in event.alarms if abs(m) <= limits.MAX_LEAD_MINUTES)[: limits.MAX_REMINDERS]),
     )

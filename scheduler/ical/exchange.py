@@ -24,6 +24,7 @@ from scheduler.ical.identity import OWN
 from scheduler.time.recurrence import occurrences
 from storage import items
 from storage.database import Database, Tx
+from storage.enums import ItemKind
 from storage.tables import Chat, Item
 
 T = TypeVar("T")
@@ -83,6 +84,10 @@ def event_of(item: Item) -> Event:
         alarms=tuple(sorted({reminder.minutes_before for reminder in active_reminders(item)})),
         cancelled=item.cancelled,
         busy=item.busy,
+        is_todo=item.kind == ItemKind.TODO,
+        list_name=item.list_name,
+        priority=item.priority,
+        done_at=item.done_at,
         sequence=item.version - 1 if item.uid.endswith(OWN) else 0,  # an own text has its own
         source=item.source,
     )
@@ -110,7 +115,7 @@ def _parse(data: bytes, zone: ZoneInfo, now: datetime) -> Parsed:
     coming = sorted(
         Label(found.start, event.schedule.all_day, event.title)
         for event in events
-        if not event.cancelled and (found := next(occurrences(event.schedule, zone, now), None))
+        if not (event.cancelled or event.done_at) and (found := next(occurrences(event.schedule, zone, now), None))
     )
     batches = [
         _batches().dump_json(events[n : n + BATCH], exclude_defaults=True).decode()

@@ -61,13 +61,14 @@ def take_in(agenda: Agenda, events: Sequence[Event], untitled: str, choice: Choi
 
 def _store(agenda: Agenda, found: Match) -> Item:
     event = found.event
-    item = found.item or agenda.blank_item(ItemKind.APPOINTMENT, event.uid)
+    item = found.item or agenda.blank_item(ItemKind.TODO if event.is_todo else ItemKind.APPOINTMENT, event.uid)
     old = schedule_of(item) if found.item else None
     if old and old.repeats:
         _drop_stand_ins(agenda, item, old, event.schedule)
     with agenda.writing(item, since=agenda.now):
         item.title, item.location, item.notes = event.title, event.location, event.notes
         item.participants, item.busy, item.cancelled = list(event.participants), event.busy, event.cancelled
+        item.list_name, item.priority, item.done_at = event.list_name, event.priority, event.done_at
         if _undated(event.source) != _undated(item.source):
             item.source, item.foreign = event.source, True
         if event.schedule != old or found.outcome == Outcome.NEW:

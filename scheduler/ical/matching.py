@@ -49,6 +49,8 @@ class Matcher:
     def is_silent(self, found: Match) -> bool:
         """Whether it is still to come and would never remind, though nobody has turned its reminders off."""
         event, is_new = found.event, found.outcome == Outcome.NEW
+        if event.done_at or event.schedule.is_undated:
+            return False
         if event.alarms or event.cancelled or (found.item and found.item.reminders and not is_new):
             return False
         return any(not (one.change and one.change.alarms) for one in occurrences(event.schedule, self._zone, self._now))
@@ -74,11 +76,13 @@ class Matcher:
         if item.source == event.source:
             return True
         stored = event_of(item)
+        if stored.is_todo != event.is_todo:
+            return False
         known = as_read(stored, self._zone) or stored
         # What is over is not moved, unless the file says that this is a newer version.
         is_history = item.ends_at < self._now and known.schedule.start.date() != event.schedule.start.date()
         is_sequel = is_history and event.sequence == known.sequence and not (event.replaces or event.cancelled)
-        return not is_sequel and identity.is_same(known, event)
+        return (event.is_todo or not is_sequel) and identity.is_same(known, event)
 
     def _against(self, theirs: Event, item: Item | None) -> Match:
         if not item or (item.cancelled and not item.source):  # as after an import that was undone

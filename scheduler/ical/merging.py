@@ -8,7 +8,7 @@ from scheduler.time.schedule import Schedule
 
 T = TypeVar("T")
 
-FIELDS = "title", "location", "notes", "participants", "busy", "cancelled"
+FIELDS = "title", "location", "notes", "participants", "busy", "cancelled", "list_name", "priority", "done_at"
 
 
 def differ(one: Event, other: Event) -> bool:

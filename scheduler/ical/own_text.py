@@ -10,6 +10,7 @@ from dataclasses import replace
 from datetime import datetime, time
 from zoneinfo import ZoneInfo
 
+from scheduler.ical import todos
 from scheduler.ical.entries import FileEntry, leads_of, participant
 from scheduler.ical.events import Event, Unusable, fitted
 from scheduler.ical.reading import as_read, entries_by_uid
@@ -18,8 +19,8 @@ from scheduler.time.recurrence import own_zone
 from scheduler.time.rules import stamp
 from scheduler.time.schedule import Change
 
-_TIMES = "DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"
-_WORDS = "SUMMARY", "LOCATION", "DESCRIPTION", "STATUS", "TRANSP"
+_TIMES = "DTSTART", "DTEND", "DUE", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"
+_WORDS = "SUMMARY", "LOCATION", "DESCRIPTION", "STATUS", "TRANSP", *todos.PROPERTIES
 
 
 def merged(
@@ -71,7 +72,7 @@ def _revised(entry: FileEntry, old: Component, new: Component, in_place: bool) -
     own, is_moved = entry.component, _differ(old, new, *_TIMES)
     ours = [name for name in _WORDS if _differ(old, new, name)]
     ours += _TIMES if is_moved else ()
-    if new.text("STATUS") not in ("", own.text("STATUS").upper()):  # its file was a cancellation as a whole
+    if new.text("STATUS") == "CANCELLED" != own.text("STATUS").upper():  # its file was a cancellation as a whole
         ours.append("STATUS")
     lines = {"ATTENDEE": _guests(own, old, new)} if _differ(old, new, "ATTENDEE") else {}
     alarms = _alarms(entry, old, new, is_moved)
@@ -82,7 +83,15 @@ def _revised(entry: FileEntry, old: Component, new: Component, in_place: bool) -
         lines["LAST-MODIFIED"] = new.all("DTSTAMP") if entry.event.modified else []
     if not in_place:
         ours += ["UID", "DTSTAMP", *_TIMES]
+    if _keeps_begin(own, new):
+        ours = [name for name in ours if name != "DTSTART"]
     return Component(own.name, own.properties | lines | {name: new.all(name) for name in ours}, alarms)
+
+
+def _keeps_begin(own: Component, new: Component) -> bool:
+    """A to-do's own start stays while it lies on a day before it is due, and is as much a date or a time."""
+    begin, due = own.text("DTSTART"), new.text("DUE")
+    return not new.first("DTSTART") and begin[:8] < due[:8] and ("T" in begin) == ("T" in due)
 
 
 def _guests(own: Component, old: Component, new: Component) -> list[Property]:
@@ -99,7 +108,8 @@ def _alarms(entry: FileEntry, old: Component, new: Component, is_moved: bool) ->
 
     def stays(alarm: Component) -> bool:
         trigger = alarm.first("TRIGGER") or Property("", "")
-        follows_start = "P" in trigger.value.upper() and trigger.parameter("RELATED").upper() != "END"
+        from_end = trigger.parameter("RELATED").upper() == "END"
+        follows_start = "P" in trigger.value.upper() and from_end == entry.event.is_todo
         return not leads(alarm) & removed and (follows_start or not is_moved or not leads(alarm))
 
     were = leads(*old.children)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 from scheduler.ical.entries import FileEntry, read_entry
-from scheduler.ical.events import Assumption, BadCalendar, Contents, Event, LeftOut, Unclear, Unusable
+from scheduler.ical.events import ENTRIES, Assumption, BadCalendar, Contents, Event, LeftOut, Unclear, Unusable
 from scheduler.ical.series import events_of
 from scheduler.ical.syntax import Component, calendars, decoded
 from scheduler.ical.zones import Zones
@@ -46,14 +46,14 @@ def as_read(event: Event, chat_zone: ZoneInfo) -> Event | None:
 def entries_by_uid(
     found: list[Component], chat_zone: ZoneInfo, left_out: Counter[LeftOut]
 ) -> dict[str, list[FileEntry]]:
-    if sum(child.name == "VEVENT" for calendar in found for child in calendar.children) > MAX_EVENTS:
+    if sum(child.name in ENTRIES for calendar in found for child in calendar.children) > MAX_EVENTS:
         raise BadCalendar("too_many", f"the file has more than {MAX_EVENTS} events")
     entries = defaultdict(list)
     for calendar in found:
         zones = Zones(calendar, chat_zone)
         cancelled = calendar.text("METHOD").upper() == "CANCEL"
         for component in calendar.children:
-            if component.name == "VEVENT":
+            if component.name in ENTRIES:
                 try:
                     entry = read_entry(component, zones, cancelled, left_out)
                     entries[entry.event.uid].append(entry)

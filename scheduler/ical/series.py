@@ -149,7 +149,7 @@ class _Series:
 
     def _change(self, key: datetime, entry: FileEntry, series: Event) -> Change:
         event, start = entry.event, self._key(entry.start)
-        if event.cancelled:
+        if event.cancelled or event.done_at:
             return _SKIPPED
         usual = series.schedule.minutes
         return Change(

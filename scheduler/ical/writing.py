@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 
 from icalendar import Parameters, vDuration
 
-from scheduler.ical import own_text
-from scheduler.ical.events import ALL_DAY_LEAD, Event
+from scheduler.ical import own_text, todos
+from scheduler.ical.events import ALL_DAY_LEAD, ENTRIES, Event
 from scheduler.ical.reading import read_text
 from scheduler.ical.syntax import Component, calendars, components, folded, text_line
 from scheduler.ical.zones import UTC_ZONE, definition
@@ -55,9 +55,10 @@ def revise(event: Event, chat_zone: ZoneInfo, now: datetime) -> bytes:
     if not event.source:
         return write_calendar([event], chat_zone, now)
     calendar, [header] = calendars(event.source)[0], components("\n".join([*_HEADER, "END:VCALENDAR"]))
-    others = [part for part in calendar.children if part.name != "VEVENT"]
+    others = [part for part in calendar.children if part.name not in ENTRIES]
     parts, zone = _merged(event, chat_zone, now, in_place=True), own_zone(event.schedule, chat_zone)
-    is_used = any(line.parameter("TZID") == zone.key for part in parts for line in part.all("DTSTART"))
+    starts = (line for part in parts for line in part.all("DTSTART") + part.all("DUE"))
+    is_used = any(line.parameter("TZID") == zone.key for line in starts)
     if is_used and not any(part.text("TZID") == zone.key for part in others):
         others += components("\n".join(_definition(zone, min(event.schedule.start.year, now.year), now)))
     calendar.properties.pop("METHOD", None)  # a stored calendar is no invitation
@@ -185,18 +186,24 @@ class _Writer:
             clock = UTC_ZONE
         return self._time(name, wall_time(moment, clock), clock)
 
+    def _times(self, found: Occurrence, clock: ZoneInfo, heads_series: bool) -> Iterator[str]:
+        if self.schedule.is_undated:
+            return
+        names = ["DTSTART"] * heads_series + ["DUE"] if self.event.is_todo else ["DTSTART"]
+        for name in names:  # a series' head stands as planned even in a gap, since the rule takes its time from it
+            yield self._time(name, found.key, clock) if heads_series else self._instant(name, found.start, clock)
+        if found.end > found.start and not self.event.is_todo:
+            yield self._instant("DTEND", found.end, clock)
+
     def _component(self, uid: str, found: Occurrence, clock: ZoneInfo, repeats: Iterable[str] = ()) -> Iterator[str]:
         event, change = self.event, found.change or Change()
         title = event.title if change.title is None else change.title
         location = event.location if change.location is None else change.location
-        yield from ("BEGIN:VEVENT", text_line("UID", uid), f"DTSTAMP:{stamp(wall_time(self.now, UTC_ZONE))}Z")
-        if repeats and not found.change:  # as planned even in a gap, since the rule takes its time from here
-            yield self._time("DTSTART", found.key, clock)
-        else:
-            yield self._instant("DTSTART", found.start, clock)
-        if found.end > found.start:
-            yield self._instant("DTEND", found.end, clock)
+        kind, related = ("VTODO", ";RELATED=END") if event.is_todo else ("VEVENT", "")
+        yield from (f"BEGIN:{kind}", text_line("UID", uid), f"DTSTAMP:{stamp(wall_time(self.now, UTC_ZONE))}Z")
+        yield from self._times(found, clock, heads_series=bool(repeats and not found.change))
         yield from repeats
+        yield from todos.lines(event) if event.is_todo else ()
         for name, text in (("SUMMARY", title), ("LOCATION", location), ("DESCRIPTION", change.notes or event.notes)):
             if text:
                 yield text_line(name, text)
@@ -207,12 +214,12 @@ class _Writer:
             yield "TRANSP:OPAQUE" if event.busy else "TRANSP:TRANSPARENT"
         if event.sequence:
             yield f"SEQUENCE:{event.sequence}"
-        for lead in dict.fromkeys((*event.alarms, *change.alarms)):
+        for lead in () if self.schedule.is_undated else dict.fromkeys((*event.alarms, *change.alarms)):
             offset = vDuration(timedelta(minutes=ALL_DAY_LEAD * self.schedule.all_day - lead))
             yield from ("BEGIN:VALARM", "ACTION:DISPLAY", text_line("DESCRIPTION", title or "Terminbot"))
-            yield f"TRIGGER:{offset.to_ical().decode()}"  # type: ignore[no-untyped-call]
+            yield f"TRIGGER{related}:{offset.to_ical().decode()}"  # type: ignore[no-untyped-call]
             yield "END:VALARM"
-        yield "END:VEVENT"
+        yield f"END:{kind}"
 
 
 def _attendee(name: str) -> str:

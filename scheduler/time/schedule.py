@@ -54,5 +54,12 @@ class Schedule(BaseModel, frozen=True):
     def repeats(self) -> bool:
         return bool(self.rules or self.extra)
 
+    @property
+    def is_undated(self) -> bool:
+        return self.start == UNDATED.start
+
     def pause_at(self, local: datetime) -> Pause | None:
         return next((pause for pause in self.pauses if pause.since <= local < pause.until), None)
+
+
+UNDATED = Schedule(start=datetime(8999, 1, 1), all_day=True)  # of a to-do without a date: last in order, never late

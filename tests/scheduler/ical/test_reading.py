@@ -113,7 +113,7 @@ def test_too_many_events_are_refused(monkeypatch):
 
 def test_what_cannot_be_used_is_counted_and_the_rest_is_read():
     contents = read(
-        block("VTODO"),
+        block("VJOURNAL"),
         vevent("SUMMARY:When?", uid="b"),
         vevent(START, "RRULE:FREQ=DAILY;INTERVAL=0", uid="c"),
         vevent(START, "SUMMARY:new", "SEQUENCE:2", block("VALARM", "TRIGGER:soon")),

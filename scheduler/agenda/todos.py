@@ -1,0 +1,112 @@
+"""To-dos. One is due at the start of its schedule, and ticking off one that repeats moves that start."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+from itertools import takewhile
+from zoneinfo import ZoneInfo
+
+from scheduler.agenda import next_due, readings, texts
+from scheduler.agenda.limits import MAX_LIST_NAME, Refused
+from scheduler.agenda.next_due import schedule_of
+from scheduler.agenda.writes import Agenda
+from scheduler.phrases import Reading
+from scheduler.time import rules
+from scheduler.time.recurrence import occurrences, wall_time
+from scheduler.time.schedule import UNDATED, AfterDone, Change, Schedule
+from storage import todos
+from storage.enums import ItemKind
+from storage.tables import Item
+
+
+def add(
+    agenda: Agenda,
+    title: str,
+    schedule: Schedule = UNDATED,
+    list_name: str | None = None,
+    leads: Sequence[timedelta] = (),
+) -> Item:
+    """What is open on that list already is not added twice. `leads` take the place of the usual nudges."""
+    list_name = list_called(agenda, list_name)
+    alike = todos.titled(agenda.tx, agenda.chat, list_name, texts.required(title))
+    item = next((each for each in alike if schedule_of(each) == schedule), None)
+    item = item or agenda.new(ItemKind.TODO, title, schedule)
+    with agenda.writing(item):
+        item.list_name = list_name
+        agenda.add_nudges(item, [lead // readings.MINUTE for lead in leads])
+    return item
+
+
+def list_called(agenda: Agenda, name: str | None) -> str | None:
+    """The name as the chat's list has it, whatever the case; None is the main list."""
+    if not (name := " ".join(texts.clean(name or "").split())):
+        return None
+    if len(name) > MAX_LIST_NAME:
+        raise Refused("list_name_too_long")
+    known = (each for each in todos.list_names(agenda.tx, agenda.chat) if each.casefold() == name.casefold())
+    return next(known, name)
+
+
+def put_on_list(agenda: Agenda, item: Item, name: str | None) -> None:
+    with agenda.writing(item):
+        item.list_name = list_called(agenda, name)
+
+
+def prioritise(agenda: Agenda, item: Item, priority: int | None) -> None:
+    with agenda.writing(item):
+        item.priority = priority
+
+
+def tick_off(agenda: Agenda, item: Item, at: datetime) -> None:
+    """A repeat goes on with its first date that is still ahead, so what was never done does not pile up."""
+    schedule, zone = schedule_of(item), agenda.zone
+    if schedule.after_done:
+        following = next_due.after_done(schedule, zone, at, item.starts_at)
+    else:
+        following = _rest(schedule, zone, max(at, item.starts_at)) if schedule.repeats else None
+    with agenda.writing(item):
+        if following:
+            next_due.store_schedule(item, following, zone)
+        else:
+            item.done_at, item.done_by = at.replace(microsecond=0), agenda.author.person_name
+
+
+def reopen(agenda: Agenda, item: Item) -> None:
+    with agenda.writing(item):
+        item.done_at = item.done_by = None
+
+
+def due(reading: Reading, zone: ZoneInfo) -> Schedule:
+    """A day stays a day, and a span is due when it ends."""
+    if reading.end and not reading.rules:
+        reading = replace(reading, start=reading.end)
+    if reading.has_time:
+        return readings.for_reminder(reading, zone)
+    whole_day = readings.for_appointment(replace(reading, end=None), zone)
+    return whole_day.model_copy(update={"minutes": None})
+
+
+def chore(wait: AfterDone, first: Reading | None, zone: ZoneInfo, now: datetime) -> Schedule:
+    """A repeat after done. Unless its first time is named, it counts from now."""
+    if wait.minutes:
+        start = readings.moment_of(first) if first else now + wait.minutes * readings.MINUTE
+        return Schedule(start=wall_time(start, ZoneInfo("UTC")), zone="UTC", after_done=wait)
+    if first:
+        return Schedule(start=wall_time(first.start, zone), all_day=not first.has_time, after_done=wait)
+    today = Schedule(start=datetime.combine(now.astimezone(zone), time()), all_day=True, after_done=wait)
+    return next_due.after_done(today, zone, now, now) or today
+
+
+def _rest(schedule: Schedule, zone: ZoneInfo, after: datetime) -> Schedule | None:
+    """The series without its dates up to `after`; None if that leaves none."""
+    if not (first := next(occurrences(schedule, zone, after), None)):
+        return None
+    if len(schedule.rules) != 1 or schedule.extra:  # there is no one start that could move
+        gone = takewhile(lambda found: found.start <= after, occurrences(schedule, zone))
+        skipped = {found.key: Change(skipped=True) for found in gone}
+        return schedule.model_copy(update={"exceptions": schedule.exceptions | skipped})
+    [text] = schedule.rules
+    end = rules.parsed(text, schedule.start).end
+    rule = rules.ending(text, end) if end and "COUNT" in text else text
+    exceptions = {key: change for key, change in schedule.exceptions.items() if key >= first.key}
+    return schedule.model_copy(update={"start": first.key, "rules": (rule,), "exceptions": exceptions})

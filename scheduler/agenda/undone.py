@@ -1,0 +1,64 @@
+"""What was left undone, and saying that something is done, whether or not it has rung."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from scheduler.agenda import answers, overview, todos
+from scheduler.agenda.limits import Refused
+from scheduler.agenda.next_due import DAY, schedule_of, still_stands, zone_of
+from scheduler.agenda.overview import Entry
+from scheduler.agenda.writes import Agenda, active_reminders
+from storage import firings
+from storage import todos as stored
+from storage.database import Tx
+from storage.enums import ItemKind, Priority
+from storage.tables import Chat, Firing, Item
+
+DOABLE = ItemKind.REMINDER, ItemKind.TODO
+
+
+def overdue(tx: Tx, chat: Chat, now: datetime, with_routines: bool = False) -> list[Entry]:
+    """By priority, then the latest first. A routine is a reminder that comes again within a day anyway."""
+    entries = (overview.nearest(item, zone_of(chat), now) for item in stored.begun(tx, chat, now))
+    found = [entry for entry in entries if entry.end <= now]
+    for firing in stored.left_open(tx, chat):
+        if still_stands(firing) and (with_routines or not _is_routine(firing)):
+            item, start = firing.reminder.item, firing.starts_at
+            found.append(Entry(item, schedule_of(item), start, start, item.title, item.location))
+    found.sort(key=lambda entry: (entry.item.priority or Priority.NORMAL, now - entry.start))
+    return [replace(entry, overdue=True) for entry in found]
+
+
+def finish(agenda: Agenda, item: Item) -> None:
+    """Answer what has rung and waits, or else what would ring next, which then stays silent."""
+    if item.kind not in DOABLE:
+        raise Refused("not_doable")
+    if firing := waiting(agenda.tx, item):
+        return answers.mark_done(agenda, firing)
+    if armed := [reminder for reminder in active_reminders(item) if reminder.next_due]:
+        last = min(armed, key=lambda reminder: reminder.minutes_before)
+        return answers.mark_done(agenda, answers.ahead(agenda, last))
+    if item.kind == ItemKind.REMINDER or item.done_at:
+        raise Refused("done_already")
+    return todos.tick_off(agenda, item, agenda.author.at)
+
+
+def waiting(tx: Tx, item: Item) -> Firing | None:
+    """The item's firing that Done would answer. Of a series of reminders, only the last one that came counts."""
+    for firing in reversed(stored.unanswered(tx, item)):
+        is_current = item.kind == ItemKind.TODO or firing.again_at or not firings.has_later(tx, firing)
+        if is_current and still_stands(firing) and not (firing.lapsed and item.repeats):
+            return firing
+    return None
+
+
+def is_open(tx: Tx, item: Item) -> bool:
+    """Whether there is anything for `finish` to do."""
+    if item.kind != ItemKind.REMINDER:
+        return item.kind == ItemKind.TODO and not item.done_at
+    return any(reminder.next_due for reminder in item.reminders) or bool(waiting(tx, item))
+
+
+def _is_routine(firing: Firing) -> bool:
+    following = firing.reminder.next_start
+    return following is not None and following - firing.starts_at < DAY * 1.5  # a day may have 25 hours
