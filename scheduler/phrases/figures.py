@@ -55,7 +55,8 @@ def _is_text(text: Text, figure: range, body: set[int], timing: Timing, now: dat
     numbers = [text.tokens[at].text for at in figure if text.tokens[at].is_number]
     is_introduced = text.follows("time_preposition", start)
     is_whole_title = timing.has_time and len(body) == 1
-    if is_whole_title or (end in body and text.end_of("measure", end)):
+    is_share = text.end_of("fraction", start) == end and text.end_of("part_of", end)  # "3/4 of a pill"
+    if is_whole_title or (end in body and (is_share or text.end_of("measure", end))):
         return True
     if _OFFSET.fullmatch(text.written(figure)) and text.tokens[start].gap != Spacing.PAUSE:
         return False

@@ -94,6 +94,8 @@ def _mention_at(text: Text, at: int, now: datetime, first: int, presumed: Collec
         ]
         if not meanings or (limit_end and end > limit_end and not any(each.repeats for each in meanings)):
             continue  # in "run for 30 minutes at 6", the length may be the text's
+        if end == limit_end:
+            del meanings[1:]  # the others take it apart, as "bis zum 12.3." into "bis zum 12." and "3."
         try:
             text.spend(_RESOLVING * len(meanings))
             return Mention(at, end, *first_reading(meanings, now, text.language))
@@ -151,7 +153,8 @@ def _has_company(meaning: Meaning) -> bool:
     time = meaning.clocks or meaning.part or meaning.same_time
     day = meaning.day or meaning.days_ahead is not None or meaning.easter is not None
     kinds = (time, day, meaning.weekdays, meaning.every, meaning.year, meaning.months_ahead is not None)
-    return sum(map(bool, kinds)) > 1
+    has_full_bound = any(bound and bound.month and bound.year for bound in (meaning.since, meaning.end_day))
+    return sum(map(bool, kinds)) > 1 or has_full_bound
 
 
 def _is_boundary(text: Text, at: int) -> bool:

@@ -60,6 +60,11 @@ de: täglich um 9 an die Salbe, mittwochs nicht | die Salbe | 03-02 09:00, 03-04
 de: täglich um 9 an die Salbe vom 10. bis 11. Mai | die Salbe | 05-10 09:00, 05-11 09:00
 every Friday at 7pm to put out the bins, every other week | put out the bins | 03-05 19:00, 03-19 19:00, 04-02 19:00
 daily at 9am to take 3/4 of a pill | take 3/4 of a pill | 03-02 09:00, 03-03 09:00, 03-04 09:00
+de: täglich um 9 an die Salbe bis zum 4.3. | die Salbe | 03-02 09:00, 03-03 09:00, 03-04 09:00
+de: täglich um 9 an die Salbe bis 3. März | die Salbe | 03-02 09:00, 03-03 09:00
+daily at 9am to use the cream until March 3 | use the cream | 03-02 09:00, 03-03 09:00
+in 3/4 of an hour to send the Q2 numbers | send the Q2 numbers | 03-02 08:15
+daily at 9am to use the cream until 3 March 2027 | use the cream | 03-02 09:00, 03-03 09:00
 every month to pay the rent on the 1st | pay the rent | 04-01, 05-01, 06-01
 at 6pm to run on alternate days | run | 03-02 18:00, 03-04 18:00, 03-06 18:00
 at 6pm to run on alternating Fridays | run | 03-05 18:00, 03-19 18:00, 04-02 18:00
