@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import datetime, time
+from itertools import pairwise
 
 from markupsafe import Markup
 
@@ -22,7 +23,9 @@ WORDED = {
     "UNTIL",
     "COUNT",
     "WKST",
+    "X-CYCLE",
 }
+MOST_LISTED, FEWEST_STEPPED = 12, 6  # times of day
 
 
 def in_words(say: Translator, schedule: Schedule, with_times: bool = True) -> Markup:
@@ -33,18 +36,35 @@ def in_words(say: Translator, schedule: Schedule, with_times: bool = True) -> Ma
         timed = not schedule.all_day and rule["FREQ"] not in ("HOURLY", "MINUTELY")
         times[_days(say, rule, schedule.start)] += _times(rule, schedule.start) if timed else []
     said = [
-        say.label("{days} at {times}", days=days, times=say.listed([say.clock(t) for t in sorted(set(at))[:12]]))
-        if at and (with_times or len(at) > 1)
-        else days
+        _at_times(say, days, sorted(set(at))) if at and (with_times or len(at) > 1) else days
         for days, at in times.items()
     ]
     words = ["; ".join(said[:4]) or say.label("on several dates")]
+    for cycle in dict.fromkeys(rule["X-CYCLE"] for rule in rules if "X-CYCLE" in rule):
+        on, off = (say.length(int(days) * 24 * 60) for days in cycle.split(","))
+        words.append(say.label("{on} on and {off} off", on=on, off=off))
     if rules and all("COUNT" in rule for rule in rules):
         words.append(say.plural("once", "{count} times", sum(int(rule["COUNT"]) for rule in rules)))
     elif rules and all("UNTIL" in rule for rule in rules):
         last = datetime.strptime(max(rule["UNTIL"] for rule in rules)[:8], "%Y%m%d")
         words.append(say.label("until {day}", day=say.date(last)))
     return Markup(", ").join(words)
+
+
+def _at_times(say: Translator, days: str, times: list[time]) -> str:
+    """Many times at even steps are said as a step and a span."""
+    steps = {(b.hour - a.hour) * 60 + b.minute - a.minute for a, b in pairwise(times)}
+    if len(times) < FEWEST_STEPPED or len(steps) > 1:
+        listed = [say.clock(at) for at in times[:MOST_LISTED]] + ["…"] * (len(times) > MOST_LISTED)
+        return say.label("{days} at {times}", days=days, times=say.listed(listed))
+    hours, minutes = divmod(step := steps.pop(), 60)
+    every = (
+        say.plural("every minute", "every {count} minutes", step)
+        if minutes
+        else say.plural("every hour", "every {count} hours", hours)
+    )
+    span = {"first": say.clock(times[0]), "last": say.clock(times[-1])}
+    return say.label("{days}, {every} from {first} to {last}", days=days, every=every.unescape(), **span)
 
 
 def _times(rule: dict[str, str], start: datetime) -> list[time]:

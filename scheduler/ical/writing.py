@@ -25,7 +25,7 @@ from scheduler.time.recurrence import (
     paused,
     wall_time,
 )
-from scheduler.time.rules import ending, joined, parts, stamp
+from scheduler.time.rules import ending, joined, parsed, parts, stamp, standard
 from scheduler.time.schedule import Change, Schedule
 
 _HEADER = ("BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//Terminbot//Terminbot//EN", "CALSCALE:GREGORIAN")
@@ -91,6 +91,7 @@ class _Part:
     first: datetime  # this and the dates below are on the wall clock of `clock`
     clock: ZoneInfo
     rule: str | None = None
+    of_cycle: bool = False  # such parts never overlap
     added: set[datetime] = field(default_factory=set)
     excluded: set[datetime] = field(default_factory=set)
     changed: dict[datetime, Occurrence] = field(default_factory=dict)
@@ -134,15 +135,16 @@ class _Writer:
 
     def _parts(self) -> list[_Part]:
         schedule, zone = self.schedule, self.zone
-        found = [part for text in schedule.rules if (part := self._rule_part(text))]
+        found = [part for text in schedule.rules for part in self._rule_parts(text)]
         changed = {key: one for key in schedule.exceptions if (one := self._changed(key))}
         listed = schedule.extra if schedule.rules else (schedule.start, *schedule.extra)
         dates = {key for key in listed if key not in schedule.exceptions} | set(changed)
         if not found and dates:
             found = [_Part(min(dates), zone)]
         for number, part in enumerate(found[1:], start=1):
-            for start in islice(part.ruled(), _OVERLAPS_SOUGHT):
-                if any(earlier.rules_in(start) for earlier in found[:number]):
+            others = [earlier for earlier in found[:number] if not (earlier.of_cycle and part.of_cycle)]
+            for start in islice(part.ruled(), _OVERLAPS_SOUGHT * bool(others)):
+                if any(earlier.rules_in(start) for earlier in others):
                     part.excluded.add(wall_time(start, part.clock))
         for key in dates | set(schedule.exceptions):
             owners = [part for part in found if part.rules_in(instant(key, zone))]
@@ -155,12 +157,11 @@ class _Writer:
                 part.excluded.add(part.key(key, zone))
         return found
 
-    def _rule_part(self, text: str) -> _Part | None:
+    def _rule_parts(self, text: str) -> Iterator[_Part]:
         rule, clock = on_its_clock(text, self.schedule, self.zone)
-        first = next(rule.times(rule.start), None)
-        if first is None:
-            return None
-        return _Part(first, clock, ending(text, rule.until) if rule.until else text)
+        for plain, start in standard(ending(text, rule.until) if rule.until else text, rule.start):
+            if first := next(parsed(plain, start).times(start), None):
+                yield _Part(first, clock, plain, of_cycle=bool(rule.cycle))
 
     def _changed(self, key: datetime) -> Occurrence | None:
         """The changed occurrence, if it takes place."""

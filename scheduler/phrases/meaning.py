@@ -79,6 +79,8 @@ class Meaning(NamedTuple):
     more_days: tuple[int, ...] = ()  # "the 1st and 15th"
     more_nths: tuple[int, ...] = ()
     skipped: tuple[int, ...] = ()  # weekdays
+    active: tuple["Meaning", ...] = ()  # the "3 weeks on" of a cycle
+    resting: tuple["Meaning", ...] = ()  # and its "1 week off"
     daytime: bool = False  # `clocks` and `end_clock` only bound a repeat within the day
     times: int | None = None
     times_each: int | None = None  # "twice a day"

@@ -31,7 +31,7 @@ class Reading:
     vague: bool = False  # only a part of the day was named, and the hour is the usual one for it
     zone: str | None = None  # IANA name, if the phrase named one
     end: datetime | None = None  # of a range of days, midnight of the last one
-    rules: tuple[str, ...] = ()  # RRULE values; DTSTART is the naive `start`, UNTIL is naive too
+    rules: tuple[str, ...] = ()  # as `Schedule.rules`; DTSTART is the naive `start`, UNTIL is naive too
     elapsed: bool = False  # the rules count elapsed time and ignore clock changes
     other: "Reading | None" = None  # the second reading, where there are two
     doubt: Doubt | None = None

@@ -10,11 +10,12 @@ from itertools import islice
 from dateutil.rrule import rrulestr
 
 from scheduler.phrases.clock import DAY, HOUR, after, clocks_of, is_ahead, is_plain, on_wall, possible_times
-from scheduler.phrases.days import SECONDS, elapsed, last_day, length, possible_days
+from scheduler.phrases.days import SECONDS, duration, elapsed, last_day, length, possible_days
 from scheduler.phrases.language import Language
 from scheduler.phrases.meaning import DAY_FIELDS, Meaning
 from scheduler.phrases.once import counts_from_today, end_of_time, read_once, start_day, start_time
 from scheduler.phrases.reading import Doubt, Reading, Unreadable
+from scheduler.time.rules import MAX_CYCLE_DAYS, parsed
 
 _WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _FREQUENCIES = {"day": "DAILY", "week": "WEEKLY", "month": "MONTHLY", "year": "YEARLY"}
@@ -36,6 +37,8 @@ def read_repeat(meaning: Meaning, now: datetime, language: Language) -> Reading:
     if meaning.times_each not in (None, 1, len(meaning.clocks), len(meaning.weekdays)):
         raise Unreadable("bad_repeat")
     meaning = _with_start_set_apart(meaning._replace(weekdays=_weekdays(meaning)))
+    if meaning.active:
+        return _in_cycles(meaning, now, language)
     if meaning.is_within_day:
         return _within_the_day(meaning, meaning.interval * SECONDS[meaning.every or ""] * _SECOND, now, language)
     clocks = clocks_of(meaning)
@@ -53,7 +56,24 @@ def read_repeat(meaning: Meaning, now: datetime, language: Language) -> Reading:
 
 def occurrences(reading: Reading) -> Iterator[datetime]:
     """A repeat's times on the wall clock, in order."""
-    return merge(*(rrulestr(rule, dtstart=reading.start.replace(tzinfo=None)) for rule in reading.rules))
+    start = reading.start.replace(tzinfo=None)
+    return merge(*(parsed(rule, start).times(start) for rule in reading.rules))
+
+
+def _in_cycles(meaning: Meaning, now: datetime, language: Language) -> Reading:
+    """ "3 weeks on, 1 week off" is a daily repeat whose first day begins the cycle."""
+    on, off = ((duration(lengths) or timedelta()) / DAY for lengths in (meaning.active, meaning.resting))
+    is_daily = meaning.every in (None, "day") and meaning.interval == 1 and not meaning.weekdays
+    if not (is_daily and on and off) or on % 1 or off % 1 or meaning.times:
+        raise Unreadable
+    if on > MAX_CYCLE_DAYS or off > MAX_CYCLE_DAYS or _first_day(meaning, now.date()) < now.date():
+        raise Unreadable
+
+    def cycled(daily: Reading) -> Reading:
+        rules = tuple(f"{rule};X-CYCLE={on:.0f},{off:.0f}" for rule in daily.rules)
+        return replace(daily, rules=rules, other=daily.other and cycled(daily.other))
+
+    return cycled(read_repeat(meaning._replace(every="day", active=(), resting=()), now, language))
 
 
 def _weekdays(meaning: Meaning) -> tuple[int, ...]:

@@ -17,7 +17,7 @@ from scheduler.phrases.tokens import Spacing
 
 _NOON = 12
 _TIME_OF_DAY = {"clocks", "end_clock", "part", "overnight", "zone", "east", "west", "offset_minutes"}
-_BOUNDS = {"since", "end_day", "lasting", "skipped", "daytime", "times_each"}
+_BOUNDS = {"since", "end_day", "lasting", "skipped", "daytime", "times_each", "active", "resting"}
 # The days that a repeat of each unit can be told, far from where it was named.
 _DAYS_OF = {"week": {"weekdays"}, "month": {"day", "more_days", "nth", "weekdays"}, "year": {"day", "month"}}
 

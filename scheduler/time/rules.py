@@ -1,4 +1,8 @@
-"""One RRULE: checking it, and its wall-clock times from any point on, in bounded time."""
+"""One RRULE: checking it, and its wall-clock times from any point on, in bounded time.
+
+No RRULE can say "21 days on, 7 days off", so a daily one may have the part X-CYCLE=21,7, counted from its start.
+`standard` turns that into rules that every calendar reads.
+"""
 
 import re
 from bisect import bisect_left
@@ -23,6 +27,7 @@ YEARS_AHEAD = 19 * 400
 MAX_COUNT = 100_000
 MAX_WALKED_COUNT = 5_000  # where the last occurrence is found only by walking to it
 MAX_POSITIONS = 12
+MAX_CYCLE_DAYS = 120
 MAX_LENGTH = 1_000
 WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 
@@ -46,6 +51,7 @@ _SYNTAX = {
     "COUNT": r"\d+",
     "UNTIL": r"\d{8}(T\d{6}Z?)?",
     "WKST": _WEEKDAY,
+    "X-CYCLE": r"[1-9]\d{0,2},[1-9]\d{0,2}",
     "BYDAY": rf"{_NTH_WEEKDAY}(,{_NTH_WEEKDAY})*",
 } | dict.fromkeys(_RANGES, r"[+-]?\d+(,[+-]?\d+)*")
 
@@ -97,7 +103,8 @@ class Rule:
             rrule.weekday(WEEKDAYS.index(day), int(nth) if nth else None)
             for nth, day in re.findall(_NTH_WEEKDAY, fields.get("BYDAY", ""))
         ]
-        even = self.frequency in _MINUTES and not self.by and not self.weekdays
+        self.cycle = tuple(map(int, fields["X-CYCLE"].split(","))) if "X-CYCLE" in fields else None  # days on, off
+        even = self.frequency in _MINUTES and not (self.by or self.weekdays or self.cycle)
         self.step = _MINUTES[self.frequency] * self.interval * _MINUTE if even else None
 
     @property
@@ -169,6 +176,8 @@ class Rule:
         weekdays = [day.weekday for day in self.weekdays] or range(7)
         second = timedelta(seconds=self.by.get("BYSECOND", [self.start.second])[0])
         for day in _expand("MONTHLY", _midnight(since), byweekday=weekdays, wkst=self.week_start, **filters):
+            if self.cycle and (day.date() - self.start.date()).days % sum(self.cycle) >= self.cycle[0]:
+                continue
             phase = (self.start - day) // (unit * _MINUTE) % self.interval
             minutes = self._minutes_by_phase.get(phase, [])
             for minute in minutes[bisect_left(minutes, (since - day - second) / _MINUTE) :]:
@@ -195,6 +204,24 @@ class Rule:
 
 
 parsed = lru_cache(maxsize=1024)(Rule)
+
+
+def standard(text: str, start: datetime) -> list[tuple[str, datetime]]:
+    """The rule as plain RRULEs, each with its own start. A cycle has one for each of its weeks, or else days."""
+    rule = parsed(text, start)
+    if not rule.cycle:
+        return [(text, start)]
+    fields = parts(ending(text, rule.end) if rule.end else text)
+    del fields["X-CYCLE"]
+    on, period = rule.cycle[0], sum(rule.cycle)
+    size = 1 if period % 7 else 7
+    found = []
+    for first in range(0, on, size):
+        days = [WEEKDAYS[(start.weekday() + day) % 7] for day in range(first, min(first + size, on))]
+        weekly = {"FREQ": "WEEKLY", "WKST": days[0], "BYDAY": ",".join(days)} if size == 7 else {}
+        begins = (_midnight(start) if first and "BYHOUR" in fields else start) + timedelta(first)
+        found.append((joined(fields | weekly | {"INTERVAL": str(period // size)}), begins))
+    return found
 
 
 def _midnight(moment: datetime) -> datetime:
@@ -246,6 +273,10 @@ def _check_limits(rule: Rule) -> None:
         for value in values:
             if value not in _RANGES[name] or (value == 0 and name not in _CLOCK_RANGES):
                 raise BadRule("malformed", f"{name} cannot be {value}")
+    if rule.cycle:
+        names_days = rule.weekdays or rule.by.keys() - _CLOCK_RANGES.keys()
+        if rule.frequency != "DAILY" or rule.interval > 1 or names_days or max(rule.cycle) > MAX_CYCLE_DAYS:
+            raise BadRule("malformed", f"X-CYCLE needs a plain daily rule, and at most {MAX_CYCLE_DAYS} days each")
     weeks = 5 if rule.frequency == "MONTHLY" or "BYMONTH" in rule.by else 53
     if any(abs(day.n or 0) > weeks for day in rule.weekdays):
         raise BadRule("never", f"BYDAY counts more than {weeks} weeks")

@@ -100,3 +100,15 @@ async def test_an_appointment_is_not_offered_for_the_night(me):
     party = (await me.says("/book Friday at 10 Party")).only
     assert "22:00" in party
     assert "10:00 instead" in party.buttons
+
+
+async def test_a_cycle_rests_and_begins_again(world, me):
+    card = await me.says("Remind me every day at 21:00 to take the pill, 3 weeks on 1 week off")
+    assert "every day at 21:00, 3 weeks on and 1 week off" in card
+    await world.at("2027-03-22 21:00")
+    assert not await world.at("2027-03-30 20:59")
+    assert "take the pill" in await world.at("2027-03-30 21:00")
+
+
+async def test_hours_of_the_day_are_said_as_a_step_and_a_span(me):
+    assert "every 45 minutes from 08:00 to 17:00" in await me.says("/remind every 45 minutes between 8-17 Stand up")

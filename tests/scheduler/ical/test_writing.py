@@ -50,6 +50,10 @@ CHANGES = {
 }
 DAILY = {"start": march(20), "minutes": 60, "exceptions": CHANGES}
 SCHEDULES = {
+    "cycle of weeks": Schedule(start=march(2, 20), rules=("FREQ=DAILY;BYHOUR=8,20;BYMINUTE=0;X-CYCLE=17,11",)),
+    "cycle of days": Schedule(
+        start=march(20), rules=("FREQ=DAILY;COUNT=11;X-CYCLE=3,2",), exceptions={march(21): Change(skipped=True)}
+    ),
     "once": Schedule(start=march(20), minutes=30, zone="America/New_York"),
     "once, moved": Schedule(start=march(22), exceptions=CHANGES),
     "days": Schedule(start=march(27, 0), all_day=True, minutes=2880),

@@ -54,8 +54,9 @@ def read_every_way(text, locale):
     with suppress(phrases.Unreadable):
         phrases.read_parts("2027-01-15", None, text, NOW, locale)
     with suppress(phrases.Unreadable):
-        for rule in (reading := phrases.read(text, NOW, locale)).rules:
-            assert next(iter(rrulestr(rule, dtstart=reading.start.replace(tzinfo=None))))
+        start = (reading := phrases.read(text, NOW, locale)).start.replace(tzinfo=None)
+        for rule in reading.rules:
+            assert next(iter(rrulestr(rule.partition(";X-CYCLE")[0], dtstart=start)))
 
 
 @QUICK

@@ -66,6 +66,8 @@ daily at 9am to use the cream until March 3 | use the cream | 03-02 09:00, 03-03
 in 3/4 of an hour to send the Q2 numbers | send the Q2 numbers | 03-02 08:15
 daily at 9am to use the cream until 3 March 2027 | use the cream | 03-02 09:00, 03-03 09:00
 every month to pay the rent on the 1st | pay the rent | 04-01, 05-01, 06-01
+daily at 9pm to take the pill, 2 days on 3 days off | take the pill | 03-02 21:00, 03-03 21:00, 03-07 21:00
+de: täglich um 21 Uhr an die Pille, 2 Tage, dann 1 Woche Pause | die Pille | 03-02 21:00, 03-03 21:00, 03-11 21:00
 at 6pm to run on alternate days | run | 03-02 18:00, 03-04 18:00, 03-06 18:00
 at 6pm to run on alternating Fridays | run | 03-05 18:00, 03-19 18:00, 04-02 18:00
 every 5 hours to drink between 9-18 | drink | 03-02 09:00, 03-02 14:00, 03-03 09:00
