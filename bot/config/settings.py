@@ -73,6 +73,13 @@ class Settings(BaseSettings):
     price_cached: float | None = Field(None, ge=0, description=_PRICE)
     price_output: float | None = Field(None, ge=0, description=_PRICE)
 
+    mcp_servers_file: Path | None = None
+    web_search: bool = Field(False, description="true or false")
+    file_search_stores: Annotated[list[str], NoDecode] = []
+    code_interpreter: bool = Field(False, description="true or false")
+    timetable_grammar: bool = Field(False, description="true or false")
+    store_responses: bool = Field(False, description="true or false")
+
     transcription_model: str = "gpt-transcribe"
     transcription_api_key: str | None = None
     transcription_base_url: Address | None = Field(None, description=_ADDRESS)
@@ -106,7 +113,7 @@ class Settings(BaseSettings):
         "INFO", description="DEBUG, INFO, WARNING or ERROR"
     )
 
-    @field_validator("allowed_users", "allowed_private_hosts", mode="before")
+    @field_validator("allowed_users", "allowed_private_hosts", "file_search_stores", mode="before")
     @classmethod
     def _split(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value
@@ -114,6 +121,12 @@ class Settings(BaseSettings):
     @property
     def has_model(self) -> bool:
         return bool(self.openai_api_key or self.openai_base_url)
+
+    @property
+    def responses_options(self) -> list[str]:
+        """The settings that are on, of those that need the Responses API."""
+        names = "web_search", "file_search_stores", "code_interpreter", "timetable_grammar", "store_responses"
+        return [name.upper() for name in names if getattr(self, name)]
 
     @property
     def secret_for_webhook(self) -> str:

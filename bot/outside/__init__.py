@@ -1,0 +1,1 @@
+"""The client of outside MCP servers. Only a bot that has some loads it."""
