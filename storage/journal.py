@@ -31,6 +31,11 @@ def to_undo(tx: Tx, chat: Chat, turn_id: int, most: int, below: int | None = Non
     return list(tx.scalars(query.options(joinedload(JournalEntry.item).selectinload(Item.reminders))))
 
 
+def count_items(tx: Tx, chat: Chat, turn_id: int) -> int:
+    query = select(func.count(JournalEntry.item_id.distinct())).filter_by(chat_id=chat.id, turn_id=turn_id)
+    return tx.scalar(query) or 0
+
+
 def count_to_undo(tx: Tx, chat: Chat, turn_id: int) -> int:
     return tx.scalar(_standing(chat).filter_by(turn_id=turn_id).with_only_columns(func.count(JournalEntry.id))) or 0
 

@@ -17,7 +17,8 @@ from storage.tables import Chat, Item, JournalEntry, Json
 
 IN_FULL = 3  # with more items, each gets one line
 MOST_WRITES, MOST_TITLES = 100, 10
-NOTES = 200  # characters
+NOTES, LISTED = 200, 2200  # characters; a message has room for 4,096
+MOST_NOTES = 25
 
 
 class Extras(BaseModel):
@@ -53,7 +54,7 @@ def card(tx: Tx, say: Translator, chat: Chat, turn_id: int, extras: Extras) -> M
             for item in touched
         ]
     else:
-        blocks = [lines(say("✅ Saved"), *(_brief(say, item) for item in touched))]
+        blocks = [_listed(say, touched, journal.count_items(tx, chat, turn_id) - len(before) + len(touched))]
     others = _other_blocks(tx, say, chat, entries)
     if not others and all(item.cancelled and not before[item] for item in touched):  # made here, and cancelled since
         return Message(paragraphs(blocks))
@@ -63,7 +64,7 @@ def card(tx: Tx, say: Translator, chat: Chat, turn_id: int, extras: Extras) -> M
         if touched[0].kind == ItemKind.APPOINTMENT:
             actions.append(button(say.label("📎 Calendar"), "export", touched[0].id))
     words = extras.closing and quoted(Markup(extras.closing))
-    text = paragraphs([*blocks, *others, lines(*map(Markup, extras.notes)), words])
+    text = paragraphs([*blocks, *others, lines(*map(Markup, extras.notes[:MOST_NOTES])), words])
     return Message(text, [*in_rows(extras.buttons, 2), actions])
 
 
@@ -112,6 +113,16 @@ def _first_images(entries: list[JournalEntry]) -> dict[Item, Json | None]:
         if entry.item:
             images.setdefault(entry.item, entry.before)
     return images
+
+
+def _listed(say: Translator, touched: list[Item], total: int) -> Markup:
+    """A line for as many as fit, and the number of the others."""
+    shown: list[Markup] = []
+    for item in touched:
+        if sum(map(len, shown)) < LISTED:
+            shown.append(_brief(say, item))
+    rest = total - len(shown)
+    return lines(say("✅ Saved"), *shown, say("… and {count} more, which /list shows", count=rest) if rest else None)
 
 
 def _brief(say: Translator, item: Item) -> Markup:
