@@ -132,7 +132,7 @@ async def run_telegram(settings: Settings, clock: Clock | None = None) -> None:
     async with AsyncExitStack() as stack:
         stack.push_async_callback((telegram := Telegram(settings)).close)
         app = await stack.enter_async_context(assembled(settings, telegram, clock or Clock()))
-        intake = Intake(app.services, telegram)
+        intake = Intake(app.services, telegram, app.delivery.backlog)
         if settings.port:
             from bot.web.site import Site
 

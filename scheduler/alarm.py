@@ -8,6 +8,7 @@ from functools import partial
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
+from scheduler.agenda import alerts
 from scheduler.agenda.next_due import TICK, due_for, schedule_for, still_stands, title_at, unfired, zone_of
 from scheduler.time.clock import Clock
 from storage import chats, due, firings, outbox
@@ -95,11 +96,16 @@ class Alarm:
         now = self._clock.now()
         locked = chats.lock_all(tx, {*first_time.values(), *once_more.values()})
         fired = _fire_reminders(tx, locked, due.reminders(tx, first_time), now) if first_time else []
-        for firing in firings.with_ids(tx, once_more).values():
-            if firing.again_at and firing.again_at <= now and firing.chat_id in locked:
+        earlier = [firing for firing in firings.with_ids(tx, once_more).values() if firing.chat_id in locked]
+        for firing in earlier:
+            if firing.again_at and firing.again_at <= now:
                 firing.insisted += firing.state == FiringState.OPEN
                 firing.state, firing.due_at, firing.again_at = FiringState.OPEN, firing.again_at, None
                 fired.append(firing)
+        alerts.expect_answers(tx, (firing for firing in fired if not firing.insisted), now)
+        for firing in earlier:
+            if firing.alert_at and firing.alert_at <= now:
+                alerts.raise_alert(tx, firing, now)
         tx.flush()
         for firing in sorted(fired, key=lambda firing: firing.due_at):
             item, chat = firing.reminder.item, locked[firing.chat_id]

@@ -34,6 +34,15 @@ def recipient(tx: Tx, platform: str, address: int) -> Chat | None:
     return tx.scalar(_AT.with_for_update(read=True, key_share=True), {"platform": platform, "address": address})
 
 
+def recipient_by_id(tx: Tx, chat_id: int) -> Chat | None:
+    return tx.scalar(select(Chat).filter_by(id=chat_id).with_for_update(read=True, key_share=True))
+
+
+def peek(tx: Tx, chat_id: int) -> Chat | None:
+    """A chat that is only read, as for its zone."""
+    return tx.get(Chat, chat_id)
+
+
 def ids_at(tx: Tx, platform: str, addresses: Collection[int]) -> list[int]:
     if not addresses:
         return []

@@ -18,7 +18,7 @@ _EARLIEST = select(
         .order_by(at)
         .limit(1)
         .scalar_subquery()
-        for at in (Reminder.next_due, Firing.again_at)
+        for at in (Reminder.next_due, Firing.again_at, Firing.alert_at)
     )
 )
 _ITS_ITEM = select(Item.id, Item.thread).join(Reminder)
@@ -35,8 +35,10 @@ def reminder_ids(tx: Tx, platform: str, now: datetime, most: int) -> dict[int, i
 
 
 def firing_ids(tx: Tx, platform: str, now: datetime, most: int) -> dict[int, int]:
-    query = select(Firing.id, Firing.chat_id).where(Firing.platform == platform, Firing.again_at <= now)
-    return dict(tx.execute(query.order_by(Firing.again_at).limit(most)).all())
+    """Those that ring again, or whose watchers are to hear of them."""
+    query = select(Firing.id, Firing.chat_id).where(Firing.platform == platform).limit(most)
+    found = (tx.execute(query.where(at <= now).order_by(at)) for at in (Firing.again_at, Firing.alert_at))
+    return {firing_id: chat_id for rows in found for firing_id, chat_id in rows}
 
 
 def stop_reminder(tx: Tx, reminder_id: int) -> tuple[int, int | None] | None:
@@ -47,7 +49,7 @@ def stop_reminder(tx: Tx, reminder_id: int) -> tuple[int, int | None] | None:
 
 def stop_firing(tx: Tx, firing_id: int) -> tuple[int, int | None] | None:
     """The same for a firing that was to come again."""
-    tx.execute(update(Firing).filter_by(id=firing_id).values(again_at=None, state=FiringState.OPEN))
+    tx.execute(update(Firing).filter_by(id=firing_id).values(again_at=None, alert_at=None, state=FiringState.OPEN))
     return tx.execute(_ITS_ITEM.join(Firing).where(Firing.id == firing_id)).first()
 
 

@@ -47,6 +47,7 @@ class OutboxKind(StrEnum):
     MESSAGE = auto()
     CARD = auto()
     REMINDER = auto()
+    ALERT = auto()  # tells a watcher how another chat's firing stands
     UNBUTTON = auto()  # takes the buttons off a message
     TROUBLE = auto()  # tells of something that was set aside
     TOKEN = auto()  # shows a token, which is made only then

@@ -93,6 +93,12 @@ def waiting(tx: Tx, chat: Chat) -> list[InboxEntry]:
     )
 
 
+def has_waiting(tx: Tx, chat_id: int) -> bool:
+    return bool(
+        tx.scalar(select(exists().where(InboxEntry.chat_id == chat_id, InboxEntry.state == InboxState.WAITING)))
+    )
+
+
 def at_model(tx: Tx, chat: Chat) -> InboxEntry | None:
     return tx.scalar(select(InboxEntry).filter_by(chat_id=chat.id, state=InboxState.WAITING, lane=Lane.AT_MODEL))
 

@@ -12,7 +12,7 @@ from storage.enums import OutboxKind, OutboxState
 from storage.tables import Chat, Firing, Link, Outgoing
 
 # Someone is waiting for a reply, so replies pass a burst of reminders. Tidying up comes last.
-RANKS = {OutboxKind.REMINDER: 1, OutboxKind.UNBUTTON: 2}
+RANKS = {OutboxKind.REMINDER: 1, OutboxKind.ALERT: 1, OutboxKind.UNBUTTON: 2}
 GIVES_WAY = 3  # the only rank that is also passed within its chat
 
 _READY_CHATS = (
@@ -67,6 +67,11 @@ def revise(tx: Tx, chat: Chat, row: Outgoing) -> None:
 
 def card_of(tx: Tx, chat: Chat, turn_id: int) -> Outgoing | None:
     return tx.scalar(_CARD, {"chat": chat.id, "turn": turn_id})
+
+
+def alerts_about(tx: Tx, chat_id: int, firing_id: int) -> list[Outgoing]:
+    query = select(Outgoing).filter_by(chat_id=chat_id, firing_id=firing_id, kind=OutboxKind.ALERT)
+    return list(tx.scalars(query.order_by(Outgoing.id)))
 
 
 def last(tx: Tx, chat: Chat) -> Outgoing | None:

@@ -22,6 +22,8 @@ from storage.tables import (
     Reminder,
     SignIn,
     Usage,
+    Watch,
+    WatchLink,
 )
 
 BATCH, PAUSE_SECONDS = 500, 0.1
@@ -49,6 +51,7 @@ def _finished(now: datetime) -> list[tuple[Any, ColumnElement[bool]]]:
     overtaken = exists().where(Firing.id == Outgoing.firing_id, Firing.state == FiringState.MISSED)
     is_single = Firing.reminder.has(Reminder.item.has((Item.kind == ItemKind.REMINDER) & ~Item.repeats))
     is_overdue = (Firing.state == FiringState.OPEN) & ~Firing.lapsed & is_single
+    is_watcher = exists().where(Watch.watcher_id == Chat.id) | exists().where(WatchLink.opened_by == Chat.id)
     return [
         # Telegram repeats an update for a day at most; until then its key must be known.
         (InboxEntry, (InboxEntry.received_at < ago(7)) & (InboxEntry.state != InboxState.WAITING)),
@@ -66,7 +69,8 @@ def _finished(now: datetime) -> list[tuple[Any, ColumnElement[bool]]]:
             & ~is_overdue
             & (Firing.sent_at.is_not(None) | (Firing.state == FiringState.MISSED)),
         ),
-        (Chat, Chat.admitted_by.is_(None) & (Chat.created_at < ago(7))),
+        (WatchLink, WatchLink.expires_at < now),
+        (Chat, Chat.admitted_by.is_(None) & (Chat.created_at < ago(7)) & ~is_watcher),
         (SignIn, SignIn.expires_at < now),
         (Client, Client.expires_at < now),
         (Invitation, Invitation.expires_at < now),

@@ -189,6 +189,7 @@ class Item(Base):
     priority: Mapped[int | None] = mapped_column(default=None)
     done_at: Mapped[datetime | None] = mapped_column(default=None)  # when a to-do was ticked off for good
     done_by: Mapped[str | None] = mapped_column(default=None)
+    watched: Mapped[bool] = mapped_column(default=False, server_default=false())  # a medicine is without this
     thread: Mapped[int | None] = mapped_column(default=None)
     person_id: Mapped[int | None] = mapped_column(default=None)
     person_name: Mapped[str | None] = mapped_column(default=None)
@@ -224,6 +225,7 @@ class Firing(Base):
     __table_args__ = (
         UniqueConstraint("reminder_id", "scheduled_at", "starts_at", "zone"),  # nothing fires twice
         Index(None, "platform", "again_at"),
+        Index(None, "platform", "alert_at"),
         Index(None, "chat_id", "due_at"),
         NEVER_REUSE_IDS,
     )
@@ -250,6 +252,39 @@ class Firing(Base):
     units: Mapped[float | None] = mapped_column(Float, default=None)  # what a dose takes from the stock
     unplanned: Mapped[bool] = mapped_column(default=False, server_default=false())  # a dose that was only logged
     lapsed: Mapped[bool] = mapped_column(default=False, server_default=false())  # too old to count as overdue
+    waiting_since: Mapped[datetime | None] = mapped_column(default=None)  # each watcher's minutes count from here
+    alert_at: Mapped[datetime | None] = mapped_column(default=None)  # when the next of them hears of it
+
+
+class Watch(Base):
+    """One chat hears of another's missed doses. Both have agreed to it."""
+
+    __tablename__ = "watches"
+    __table_args__ = (UniqueConstraint("chat_id", "watcher_id"), Index(None, "watcher_id"), NEVER_REUSE_IDS)
+
+    id: Mapped[int] = mapped_column(primary_key=True, init=False)
+    chat_id: Mapped[ChatId]
+    watcher_id: Mapped[ChatId]
+    name: Mapped[str]  # what the watcher calls the watched
+    watcher_name: Mapped[str]
+    minutes: Mapped[int]  # without an answer
+    manages: Mapped[bool] = mapped_column(default=False)
+
+
+class WatchLink(Base):
+    """An offer of a watch, until it is answered."""
+
+    __tablename__ = "watch_links"
+    __table_args__ = (Index(None, "chat_id"), Index(None, "opened_by"), NEVER_REUSE_IDS)
+
+    id: Mapped[int] = mapped_column(primary_key=True, init=False)
+    digest: Mapped[str] = mapped_column(unique=True)
+    chat_id: Mapped[ChatId]  # its maker's
+    maker_name: Mapped[str]
+    minutes: Mapped[int]
+    managed_name: Mapped[str | None]  # of the one whom its maker wants to manage; None: its maker is to be watched
+    expires_at: Mapped[datetime]
+    opened_by: Mapped[int | None] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"), default=None)
 
 
 class Outgoing(Base):

@@ -18,6 +18,7 @@ from bot.features.welcome import menu
 from bot.telegram.platform import WRONG_TOKEN, Telegram, seconds_to_wait
 from bot.telegram.updates import KINDS, incoming_of
 from bot.views.translator import LANGUAGES, Translator
+from scheduler.delivery.news import Backlog
 from scheduler.delivery.pacing import backoff
 from storage.database import StorageError, Tx
 
@@ -29,8 +30,9 @@ LONGEST_PAUSE = 10
 
 
 class Intake:
-    def __init__(self, services: Services, telegram: Telegram) -> None:
+    def __init__(self, services: Services, telegram: Telegram, backlog: Backlog) -> None:
         self._services, self._telegram, self._bot = services, telegram, telegram.bot
+        self._backlog = backlog
         self._offset: int | None = None
         self._connected = asyncio.Event()
         self._answers: set[asyncio.Task[None]] = set()
@@ -42,6 +44,7 @@ class Intake:
     async def run(self) -> None:
         """What only the leading process does. Neither way of receiving drops what is pending."""
         settings = self._services.settings
+        self._backlog.expect()
         for shared in access.SHARED_IDS.intersection(settings.allowed_users):
             log.warning("ALLOWED_USERS names %d, which many people share. It lets nobody in.", shared)
         await self._announce_owner_link()
@@ -54,6 +57,9 @@ class Intake:
                 return
             await _persistently(self._bot.delete_webhook)
             log.info("@%s is polling.", self._bot.username)
+            while await _persistently(lambda: self.poll(0)):
+                pass
+            self._backlog.clear()
             while True:
                 await _persistently(lambda: self.poll(POLL_SECONDS))
 

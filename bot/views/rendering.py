@@ -7,7 +7,7 @@ from typing import Any
 from markupsafe import Markup
 from pydantic import BaseModel
 
-from bot.views import cards, grants, pushes
+from bot.views import alerts, cards, grants, pushes
 from bot.views.messages import Button, Message, short
 from bot.views.translator import Translator
 from bot.weather import Weather
@@ -38,6 +38,8 @@ def render(weather: Weather, tx: Tx, chat: Chat, row: Outgoing, firings: list[Fi
     match row.kind:
         case OutboxKind.REMINDER:
             return pushes.push(tx, say, chat, firings, weather)
+        case OutboxKind.ALERT:
+            return alerts.alert(tx, chat, firings, say)
         case OutboxKind.CARD if row.turn_id:
             return cards.card(tx, say, chat, row.turn_id, cards.Extras.model_validate(row.content))
         case OutboxKind.TOKEN:

@@ -56,8 +56,11 @@ class Translator:
         self._catalogue = catalogue(self.language)
 
     @classmethod
-    def of(cls, chat: Chat, now: datetime) -> "Translator":
-        return cls(locale_for(chat.language or chat.heard_language, chat.zone), zone_of(chat), now, chat.twelve_hours)
+    def of(cls, chat: Chat, now: datetime, reader: Chat | None = None) -> "Translator":
+        """With a `reader`: that chat's language and clock, and this one's zone."""
+        reader = reader or chat
+        locale = locale_for(reader.language or reader.heard_language, reader.zone)
+        return cls(locale, zone_of(chat), now, reader.twelve_hours)
 
     def __call__(self, text: str, /, **values: object) -> Markup:
         return Markup(self._catalogue.gettext(text)).format(**values)

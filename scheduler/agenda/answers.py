@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from pydantic import BaseModel
 
-from scheduler.agenda import next_due, texts, todos
+from scheduler.agenda import alerts, next_due, texts, todos
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.next_due import TICK
 from scheduler.agenda.writes import Agenda
@@ -131,7 +131,10 @@ def _record(agenda: Agenda, firing: Firing) -> None:
 
 
 def _set(agenda: Agenda, firing: Firing, answer: Answer) -> None:
+    is_news = answer.state != firing.state or answer.state == FiringState.SNOOZED
     for name, value in answer:
         setattr(firing, name, value)
+    if is_news:
+        alerts.follow_answer(agenda.tx, firing, agenda.now)
     if answer.again_at:
         announce(agenda.tx, "schedule")

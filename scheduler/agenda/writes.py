@@ -33,6 +33,7 @@ ITEM_FIELDS = (
     "busy",
     "source",
     "medicine",
+    "watched",
     "list_name",
     "priority",
     "done_by",
@@ -115,6 +116,11 @@ class Agenda:
         with self.writing(item):
             for reminder in active_reminders(item):
                 reminder.insist_minutes = minutes
+
+    def watch(self, item: Item, is_watched: bool) -> None:
+        """Whether the chat's watchers hear of it when it stays unanswered. Of a medicine they always do."""
+        with self.writing(item):
+            item.watched = is_watched and item.kind != ItemKind.MEDICINE
 
     def describe(
         self,

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from scheduler.agenda.next_due import still_stands
+from scheduler.delivery import news
 from storage.database import Tx
 from storage.enums import FiringState, OutboxKind, OutboxState
 from storage.tables import Firing, Outgoing
@@ -23,6 +24,8 @@ def subject(firing: Firing) -> tuple[int, datetime]:
 def next_bundle(tx: Tx, rows: list[Outgoing], firings: dict[int, Firing], now: datetime) -> list[Outgoing]:
     """Drops what was cancelled, moved or done meanwhile, and merges what piled up."""
     rows = [row for row in rows if row.kind != OutboxKind.REMINDER or _recheck(tx, row, firings)]
+    if rows and rows[0].kind == OutboxKind.ALERT:
+        return news.next_bundle(tx, rows, firings)
     if not rows or rows[0].kind != OutboxKind.REMINDER:
         return rows[:1]
     pending = [

@@ -72,6 +72,10 @@ class Pacer:
             if len(sent) >= most:
                 self._rest(chat, sent[-most] + seconds)
 
+    def hold(self, chat: int) -> None:
+        """The chat has nothing that may go just yet."""
+        self._rest(chat, self._now() + FIRST_PAUSE / 2)
+
     def succeeded(self, chat: int) -> None:
         self._lanes.setdefault(chat, _Lane()).failures = self._outages = 0
         self._failing.clear()

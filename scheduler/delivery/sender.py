@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 
 from scheduler.agenda.limits import MAX_INSISTS
 from scheduler.delivery.bundling import next_bundle
+from scheduler.delivery.news import Backlog, without_premature
 from scheduler.delivery.pacing import Limits, Pacer
 from scheduler.time.clock import Clock
 from storage import chats, firings, outbox
@@ -92,6 +93,7 @@ class Delivery(Generic[Content]):
         self._bell = database.bell("outbox")
         self._unsettled: dict[int, _Parcel[Content]] = {}  # one per chat, which keeps its order
         self._retry_at = self._retry_old_at = clock.monotonic()
+        self.backlog = Backlog(clock)
         self.flights: set[asyncio.Task[None]] = set()
 
     async def run(self) -> None:
@@ -198,6 +200,9 @@ class Delivery(Generic[Content]):
     ) -> _Parcel[Content] | None:
         if chat.paused:  # another chat's transaction queued this while the chat was being paused
             chats.set_paused(tx, chat, True)
+            return None
+        if waiting and not (waiting := without_premature(tx, waiting, fired, self.backlog)):
+            self._pacer.hold(chat.id)
             return None
         rows = waiting[:1]
         try:

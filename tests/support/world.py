@@ -163,7 +163,7 @@ class World:
         self.app = await self._running.enter_async_context(assembled(settings, platform, self.clock))
         self.database = self.app.services.database
         self.worker = (await self._running.enter_async_context(present(self.database, "telegram", 0))).worker
-        self.intake = Intake(self.app.services, platform)
+        self.intake = Intake(self.app.services, platform, self.app.delivery.backlog)
         await self.intake.connect()
 
     async def stop(self):

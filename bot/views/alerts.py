@@ -1,0 +1,43 @@
+"""What a watcher hears: a title, a time and how it stands, and nothing else of the other chat."""
+
+from markupsafe import Markup
+
+from bot.views import items
+from bot.views.messages import Message, bold, dotted, lines, quiet, short
+from bot.views.translator import Translator
+from storage import chats, watches
+from storage.database import Tx
+from storage.enums import FiringState, ItemKind
+from storage.tables import Chat, Firing
+
+
+def alert(tx: Tx, chat: Chat, fired: list[Firing], own: Translator) -> Message:
+    watch, theirs = watches.between(tx, fired[0].chat_id, chat.id), chats.peek(tx, fired[0].chat_id)
+    if not (watch and theirs):  # ended within this very moment
+        return Message(own("That watch has ended."))
+    say = Translator.of(theirs, own.now, reader=chat)
+    text = lines("👀 " + bold(watch.name), *(_line(say, firing) for firing in fired), zone_note(say, chat))
+    return Message(text, silent=items.is_quiet(chat, say.now))
+
+
+def zone_note(say: Translator, reader: Chat) -> Markup | None:
+    """For a reader who lives in another zone than the one that `say` tells the time in."""
+    if reader.zone == say.zone.key:
+        return None
+    return quiet(say.label("Times are those of {place}.", place=items.zone_name(say.zone.key)))
+
+
+def _line(say: Translator, firing: Firing) -> Markup:
+    what = say("{title}, due {time}", title=bold(short(firing.title, 100)), time=say.near(firing.scheduled_at))
+    if firing.state == FiringState.SKIPPED:
+        return say("⏭ {what}: skipped", what=what)
+    if firing.done_at and firing.reminder.item.kind == ItemKind.MEDICINE:
+        return say("✅ {what}: taken after all, {time}", what=what, time=say.near(firing.done_at))
+    if firing.done_at:
+        return say("✅ {what}: done after all, {time}", what=what, time=say.near(firing.done_at))
+    return dotted(
+        say("⚠️ {what}: no answer", what=what)
+        if firing.sent_at
+        else say("⚠️ {what}: no answer, and I could not deliver the reminder", what=what),
+        say.plural("missed once before", "missed {count} times before", firing.missed) if firing.missed else None,
+    )

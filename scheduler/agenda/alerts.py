@@ -1,0 +1,88 @@
+"""When watchers are told of a firing. Its row holds the moment, so that survives a crash like any reminder.
+
+All that is queued here is a reference. What it says, and whether it is still news, is decided when it is sent.
+"""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from enum import StrEnum, auto
+
+from scheduler.agenda.next_due import still_stands
+from scheduler.agenda.writes import active_reminders
+from storage import chats, outbox, watches
+from storage.database import Tx, announce
+from storage.enums import FiringState, ItemKind, OutboxKind
+from storage.tables import Firing, Watch
+
+ON_TIME = timedelta(minutes=1)
+
+
+class News(StrEnum):
+    UNANSWERED = auto()
+    SKIPPED = auto()
+    DONE = auto()
+
+
+ANSWERS = {FiringState.DONE: News.DONE, FiringState.SKIPPED: News.SKIPPED}
+
+
+def is_watched(firing: Firing) -> bool:
+    """Every dose is, and of an item that is marked, the last reminder."""
+    reminder, item = firing.reminder, firing.reminder.item
+    if item.kind == ItemKind.MEDICINE:
+        return True
+    return item.watched and all(reminder.minutes_before <= other.minutes_before for other in active_reminders(item))
+
+
+def expect_answers(tx: Tx, rung: Iterable[Firing], now: datetime) -> None:
+    """Start the wait for firings that ring now. One that comes late leaves the person their whole time."""
+    watched = [firing for firing in rung if is_watched(firing)]
+    everyone = watches.over(tx, {firing.chat_id for firing in watched})
+    for firing in watched:
+        since = firing.due_at if now - firing.due_at <= ON_TIME else now
+        _wait(firing, [watch for watch in everyone if watch.chat_id == firing.chat_id], since)
+
+
+def raise_alert(tx: Tx, firing: Firing, now: datetime) -> None:
+    """Tell the watchers whose moment has come, and aim at the next one's."""
+    moments = {watch: _moment(firing, watch) or now for watch in watches.over(tx, [firing.chat_id])}
+    _tell(tx, firing, [watch for watch, moment in moments.items() if moment <= now], now)
+    firing.alert_at = min((moment for moment in moments.values() if moment > now), default=None)
+
+
+def follow_answer(tx: Tx, firing: Firing, now: datetime) -> None:
+    """After an answer, or after one was taken back. A snooze puts the wait off, and Undo starts it anew."""
+    watching = watches.over(tx, [firing.chat_id]) if firing.waiting_since or is_watched(firing) else []
+    if firing.state in ANSWERS:
+        firing.alert_at = None
+        _tell(tx, firing, watching, now)
+    elif watching:
+        is_snoozed = firing.state == FiringState.SNOOZED
+        _wait(firing, watching, firing.again_at if is_snoozed and firing.again_at else max(now, firing.due_at))
+        announce(tx, "schedule")
+
+
+def news_for(firing: Firing, watch: Watch) -> News | None:
+    """How the firing stands, if that is this watcher's business by now."""
+    if firing.state in ANSWERS:
+        return ANSWERS[firing.state]
+    # Not by the clock, which may have been set back since.
+    moment = _moment(firing, watch)
+    is_overdue = moment and (not firing.alert_at or moment < firing.alert_at)
+    return News.UNANSWERED if is_overdue and still_stands(firing) else None
+
+
+def _moment(firing: Firing, watch: Watch) -> datetime | None:
+    return firing.waiting_since + timedelta(minutes=watch.minutes) if firing.waiting_since else None
+
+
+def _wait(firing: Firing, watching: list[Watch], since: datetime) -> None:
+    if watching:
+        firing.waiting_since = since
+        firing.alert_at = since + timedelta(minutes=min(watch.minutes for watch in watching))
+
+
+def _tell(tx: Tx, firing: Firing, watching: list[Watch], now: datetime) -> None:
+    for watch in watching:
+        if watcher := chats.recipient_by_id(tx, watch.watcher_id):
+            outbox.queue(tx, watcher, OutboxKind.ALERT, now, firing_id=firing.id)

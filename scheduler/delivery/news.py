@@ -1,0 +1,74 @@
+"""Which of a watcher's waiting alerts are still news. An alert never comes after the answer, and none comes twice."""
+
+from pydantic import BaseModel
+
+from scheduler.agenda.alerts import News, news_for
+from scheduler.time.clock import Clock
+from storage import inbox, outbox, watches
+from storage.database import Tx
+from storage.enums import OutboxKind, OutboxState
+from storage.tables import Firing, Outgoing
+
+MOST = 15  # in one message
+PATIENCE_SECONDS = 15
+
+
+class Said(BaseModel):
+    """What an alert's row keeps from the moment that it is handed to the platform."""
+
+    news: News
+
+
+class Backlog:
+    """The updates that piled up at the platform while the bot was down. An answer may be among them."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._now, self._until = clock.monotonic, float("-inf")
+
+    def expect(self) -> None:
+        """It lapses by itself, so that trouble with receiving cannot keep an alert back."""
+        self._until = self._now() + PATIENCE_SECONDS
+
+    def clear(self) -> None:
+        self._until = float("-inf")
+
+    @property
+    def is_unread(self) -> bool:
+        return self._now() < self._until
+
+
+def without_premature(tx: Tx, rows: list[Outgoing], firings: dict[int, Firing], backlog: Backlog) -> list[Outgoing]:
+    """Leave out the alerts about chats whose latest messages have not been read yet."""
+    about = {
+        row: firings[row.firing_id].chat_id for row in rows if row.kind == OutboxKind.ALERT and row.firing_id in firings
+    }
+    unread = {chat_id for chat_id in set(about.values()) if backlog.is_unread or inbox.has_waiting(tx, chat_id)}
+    return [row for row in rows if about.get(row) not in unread]
+
+
+def next_bundle(tx: Tx, rows: list[Outgoing], firings: dict[int, Firing]) -> list[Outgoing]:
+    """The first alerts that are about one chat. Those that are no news are dropped."""
+    bundle: dict[Firing, Outgoing] = {}
+    for row in (row for row in rows if row.kind == OutboxKind.ALERT):
+        firing, first = firings.get(row.firing_id or 0), next(iter(bundle), None)
+        if len(bundle) == MOST or (firing and first and firing.chat_id != first.chat_id):
+            continue
+        if firing and firing not in bundle and (news := _news(tx, row, firing)):
+            row.content = Said(news=news).model_dump(mode="json")
+            bundle[firing] = row
+        else:
+            row.state = OutboxState.DROPPED
+    return list(bundle.values())
+
+
+def _news(tx: Tx, row: Outgoing, firing: Firing) -> News | None:
+    if not (watch := watches.between(tx, firing.chat_id, row.chat_id)):
+        return None
+    tx.refresh(firing)  # its chat is not locked
+    news = news_for(firing, watch)
+    tried = [earlier for earlier in outbox.alerts_about(tx, row.chat_id, firing.id) if earlier.content]
+    if not tried:
+        return None if news == News.DONE else news
+    # Of a try that is not marked as sent, nobody knows whether it arrived.
+    is_known = tried[-1].state == OutboxState.SENT and Said.model_validate(tried[-1].content).news == news
+    return None if is_known else news

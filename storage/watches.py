@@ -1,0 +1,89 @@
+"""Who watches whom, and the links that lead there. Only a link's digest is kept."""
+
+import secrets
+from collections.abc import Collection
+from datetime import datetime
+
+from sqlalchemy import delete, exists, or_, select, update
+
+from storage.database import Tx
+from storage.digests import digest
+from storage.tables import Chat, Watch, WatchLink
+
+LINK_PREFIX = "watch-"
+
+_ALL = select(Watch).order_by(Watch.id)
+
+
+def by_id(tx: Tx, chat: Chat, watch_id: int) -> Watch | None:
+    """One that the chat is a side of."""
+    return tx.scalar(_ALL.filter_by(id=watch_id).where(or_(Watch.chat_id == chat.id, Watch.watcher_id == chat.id)))
+
+
+def between(tx: Tx, chat_id: int, watcher_id: int) -> Watch | None:
+    return tx.scalar(_ALL.filter_by(chat_id=chat_id, watcher_id=watcher_id))
+
+
+def over(tx: Tx, chat_ids: Collection[int]) -> list[Watch]:
+    return list(tx.scalars(_ALL.where(Watch.chat_id.in_(chat_ids)))) if chat_ids else []
+
+
+def kept_by(tx: Tx, watcher: Chat) -> list[Watch]:
+    return list(tx.scalars(_ALL.filter_by(watcher_id=watcher.id)))
+
+
+def managed_by(tx: Tx, watcher: Chat) -> list[Watch]:
+    return [watch for watch in kept_by(tx, watcher) if watch.manages]
+
+
+def of_guests(tx: Tx, most: int) -> list[Watch]:
+    """Those with a side that only a watch has let in."""
+    guests = select(Chat.id).where(Chat.admitted_by.is_distinct_from(Chat.address))
+    return list(tx.scalars(_ALL.where(or_(Watch.chat_id.in_(guests), Watch.watcher_id.in_(guests))).limit(most)))
+
+
+def add(tx: Tx, watch: Watch) -> Watch:
+    tx.add(watch)
+    tx.flush()
+    return watch
+
+
+def end(tx: Tx, watch: Watch) -> None:
+    tx.execute(delete(Watch).filter_by(id=watch.id))
+
+
+def is_invited(tx: Tx, chat: Chat, now: datetime) -> bool:
+    """Whether the chat watches someone, or has opened a link and not answered yet."""
+    has_link = exists().where(WatchLink.opened_by == chat.id, WatchLink.expires_at > now)
+    return bool(tx.scalar(select(or_(exists().where(Watch.watcher_id == chat.id), has_link))))
+
+
+def new_code() -> str:
+    return LINK_PREFIX + secrets.token_urlsafe(18)
+
+
+def add_link(tx: Tx, link: WatchLink, most: int) -> None:
+    """Only the chat's `most` latest links hold."""
+    tx.add(link)
+    latest = select(WatchLink.id).filter_by(chat_id=link.chat_id).order_by(WatchLink.id.desc()).limit(most)
+    tx.execute(delete(WatchLink).filter_by(chat_id=link.chat_id).where(WatchLink.id.not_in(latest)))
+
+
+def open_link(tx: Tx, chat: Chat, code: str, now: datetime) -> None:
+    """Give the link to the first chat that opens it. Its maker's own tap does not use it up."""
+    unopened = update(WatchLink).filter_by(digest=digest(code), opened_by=None)
+    tx.execute(unopened.where(WatchLink.expires_at > now, WatchLink.chat_id != chat.id).values(opened_by=chat.id))
+
+
+def link_with(tx: Tx, code: str, now: datetime) -> WatchLink | None:
+    return tx.scalar(select(WatchLink).filter_by(digest=digest(code)).where(WatchLink.expires_at > now))
+
+
+def take_link(tx: Tx, chat: Chat, link_id: int, now: datetime) -> WatchLink | None:
+    """Use up a link that the chat has opened."""
+    opened = delete(WatchLink).filter_by(id=link_id, opened_by=chat.id).where(WatchLink.expires_at > now)
+    return tx.scalar(opened.returning(WatchLink))
+
+
+def discard_links(tx: Tx, chat: Chat) -> None:
+    tx.execute(delete(WatchLink).filter_by(chat_id=chat.id))
