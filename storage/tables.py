@@ -389,6 +389,20 @@ class Usage(Base):
     input_tokens: Mapped[int] = mapped_column(default=0)
     cached_tokens: Mapped[int] = mapped_column(default=0)
     output_tokens: Mapped[int] = mapped_column(default=0)
+    web_search_calls: Mapped[int] = mapped_column(default=0, server_default="0")
+    file_search_calls: Mapped[int] = mapped_column(default=0, server_default="0")
+    code_interpreter_calls: Mapped[int] = mapped_column(default=0, server_default="0")
+    mcp_calls: Mapped[int] = mapped_column(default=0, server_default="0")
+
+
+class StoredResponse(Base):
+    """A response that the model's provider keeps. The row outlives its chat until the provider has deleted it."""
+
+    __tablename__ = "responses"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    chat_id: Mapped[int | None] = mapped_column(ForeignKey("chats.id", ondelete="SET NULL"), index=True)
+    at: Mapped[datetime]
 
 
 class Client(Base):
