@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, delete, select
 
 from storage.database import Tx
 from storage.digests import digest
@@ -11,6 +11,13 @@ from storage.tables import Client, SignIn
 
 def client(tx: Tx, client_id: str) -> Client | None:
     return tx.get(Client, client_id)
+
+
+def add_client(tx: Tx, new: Client, most_unused: int) -> None:
+    """Anyone can register, so the oldest clients that nobody has let in make room."""
+    unused = select(Client.id).where(Client.expires_at.is_not(None)).order_by(Client.expires_at.desc())
+    tx.execute(delete(Client).where(Client.id.in_(unused.offset(most_unused - 1))))
+    tx.add(new)
 
 
 def at_page(tx: Tx, page: str, now: datetime) -> SignIn | None:

@@ -205,12 +205,11 @@ def _run(context: ChatContext, recent: Recent, tool: Tool, arguments: str) -> Re
 
 def _done(context: ChatContext, recent: Recent, given: Arguments, result: Result) -> CallReply:
     close(context, InboxState.DONE)
-    if isinstance(result, ItemFacts) and result.appointment_id and isinstance(given, NewAppointment | NewReminder):
+    recent.note_defaults(context)
+    if isinstance(result, ItemFacts) and result.appointment_id:
         item = context.numbered(result.appointment_id)
         if isinstance(given, NewReminder):
             recent.replace_default(context, item, given)
-        else:
-            recent.note_default(item, context.now)
         result.minutes_before = [reminder.minutes_before for reminder in active_reminders(item)] or None
     if context.has_card:
         context.extras.notes.append(source(context.say, context.incoming.person_name))

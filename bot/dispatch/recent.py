@@ -10,9 +10,11 @@ from pydantic import BaseModel
 from bot.chat.context import ChatContext
 from bot.tools.reminders import NewReminder
 from scheduler.agenda.writes import active_reminders
+from storage.enums import ItemKind
 from storage.tables import Grant, Item
 
 HARM_COUNTS_FOR, DEFAULT_YIELDS_FOR = timedelta(hours=1), timedelta(minutes=10)
+MOST_DEFAULTS = 200  # a whole timetable's
 
 
 class DefaultReminder(BaseModel):
@@ -36,9 +38,12 @@ class Recent(BaseModel):
             recent.outside_text_at = None
         return recent
 
-    def note_default(self, item: Item, now: datetime) -> None:
-        for reminder in active_reminders(item):
-            self.defaults[item.id] = DefaultReminder(minutes_before=reminder.minutes_before, added_at=now)
+    def note_defaults(self, context: ChatContext) -> None:
+        """Those that the call's bookings have just been given."""
+        for item in context.agenda.made():
+            for reminder in active_reminders(item) if item.kind == ItemKind.APPOINTMENT else []:
+                self.defaults[item.id] = DefaultReminder(minutes_before=reminder.minutes_before, added_at=context.now)
+        self.defaults = dict(list(self.defaults.items())[-MOST_DEFAULTS:])
 
     def replace_default(self, context: ChatContext, item: Item, new: NewReminder) -> None:
         """The first reminder that is set after a booking takes the default's place, as it would within one turn."""

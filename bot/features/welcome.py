@@ -2,8 +2,9 @@
 
 from bot.chat import access
 from bot.chat.context import ChatContext
-from bot.chat.registry import COMMANDS, NotAnAnswer, command
+from bot.chat.registry import COMMANDS, LINKS, NotAnAnswer, command
 from bot.chat.replies import reply
+from bot.chat.turn import Job
 from bot.views.messages import lines, paragraphs
 from bot.views.translator import Translator, later
 
@@ -20,7 +21,14 @@ def menu(say: Translator, for_owner: bool = False) -> dict[str, str]:
 
 
 @command("start", None)
-def start(context: ChatContext, _: str) -> None:
+def start(context: ChatContext, code: str) -> Job | None:
+    for prefix, follow in LINKS.items():
+        if code.startswith(prefix):
+            return follow(context, code)
+    return _greet(context)
+
+
+def _greet(context: ChatContext) -> None:
     say = context.say
     booking = (
         say("Dentist on Friday at 10, remind me an hour before")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import MAXYEAR, datetime
 
 from bot.views.cards import Extras
 from bot.views.messages import Message
@@ -67,6 +67,8 @@ class ToolContext:
     def zoned(self, reading: Reading) -> Reading:
         if not (self.chat.zone or reading.relative):
             raise NeedsZone
+        if (reading.end or reading.start).year == MAXYEAR:  # there, adding a day to it would fail
+            raise Refused("too_far")
         return reading
 
     @contextmanager

@@ -1,17 +1,23 @@
-"""What the bot serves over HTTP: the webhook, its health, calendar feeds and metrics."""
+"""The one application on the port: the webhook, health, calendar feeds, metrics, and the tools for other programs."""
 
 import asyncio
 import hmac
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+import re
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
+from http import HTTPStatus
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
-from aiohttp import web
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import JSONResponse, PlainTextResponse
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from bot.chat.services import Services
 from bot.config.metrics import Prometheus
-from bot.config.settings import SettingsError
+from bot.web import programs
+from bot.web.server import listening
 from scheduler.ical import exchange
 from storage import chats, inbox, outbox
 from storage.database import StorageError
@@ -31,75 +37,70 @@ class Site:
         self._services, self._accept, self._is_healthy = services, accept, is_healthy
         self._one_feed_at_a_time = asyncio.Lock()
 
-    @asynccontextmanager
-    async def serving(self) -> AsyncIterator[None]:
+    def serving(self) -> AbstractAsyncContextManager[None]:
         settings = self._services.settings
-        app = web.Application(client_max_size=MAX_BODY, middlewares=[_unavailable_without_database])
-        app.add_routes(
-            [
-                web.get("/healthz", self._health),
-                web.get("/feed/{token:[A-Za-z0-9_-]+}.ics", self._feed),
-                web.get("/metrics", self._metrics),
-            ]
+        app = FastAPI(
+            openapi_url=None,
+            redirect_slashes=False,  # behind a proxy, the address would be wrong
+            max_body_size=MAX_BODY,
+            telemetry={"tracing": False, "metrics": False, "logs": False},
+            exception_handlers={HTTPException: _refused, StorageError: _unavailable, ClientDisconnect: _left},
         )
         if settings.webhook_url:
-            app.router.add_post(urlsplit(settings.webhook_url).path or "/", self._update)
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)  # an access log would hold feed addresses
-        await runner.setup()
-        try:
-            try:
-                await web.TCPSite(runner, settings.host, settings.port).start()
-            except OSError as error:
-                raise SettingsError(f"HOST and PORT cannot be listened on ({error.strerror}). Choose others.") from None
-            yield
-        finally:
-            await runner.cleanup()
+            app.add_route(unquote(urlsplit(settings.webhook_url).path) or "/", self._update, ["POST"])
+        app.add_route("/healthz", self._health)
+        app.add_route("/feed/{token}.ics", self._feed)
+        app.add_route("/metrics", self._metrics)
+        programs.add_routes(app, self._services)
+        return listening(app, settings)
 
-    async def _update(self, request: web.Request) -> web.Response:
+    async def _update(self, request: Request) -> Response:
         given = request.headers.get(SECRET_HEADER, "").encode(errors="replace")
         if not hmac.compare_digest(given, self._services.settings.secret_for_webhook.encode()):
-            raise web.HTTPForbidden
+            raise HTTPException(HTTPStatus.FORBIDDEN)
         try:
             update = await request.json()
         except ValueError:
-            raise web.HTTPBadRequest from None
+            raise HTTPException(HTTPStatus.BAD_REQUEST) from None
         await self._accept(update)
-        return web.Response()
+        return Response()
 
-    async def _health(self, _: web.Request) -> web.Response:
-        return web.Response(text="ok") if await self._is_healthy() else web.Response(status=503, text="not ready")
+    async def _health(self, _: Request) -> Response:
+        if await self._is_healthy():
+            return PlainTextResponse("ok")
+        return PlainTextResponse("not ready", HTTPStatus.SERVICE_UNAVAILABLE)
 
-    async def _feed(self, request: web.Request) -> web.Response:
-        services = self._services
-        if not (chat := await services.database.read(lambda tx: chats.with_feed(tx, request.match_info["token"]))):
-            raise web.HTTPNotFound
+    async def _feed(self, request: Request) -> Response:
+        services, token = self._services, request.path_params["token"]
+        is_token = re.fullmatch(r"[A-Za-z0-9_-]+", token)
+        if not (is_token and (chat := await services.database.read(lambda tx: chats.with_feed(tx, token)))):
+            raise HTTPException(HTTPStatus.NOT_FOUND)
         async with self._one_feed_at_a_time:
             _, calendar = await exchange.export(services.database, chat, services.clock.now())
-        return web.Response(
-            body=calendar,
-            content_type="text/calendar",
-            charset="utf-8",
-            headers={"Cache-Control": "private, no-cache"},
-        )
+        return Response(calendar, media_type="text/calendar", headers={"Cache-Control": "private, no-cache"})
 
-    async def _metrics(self, _: web.Request) -> web.Response:
+    async def _metrics(self, _: Request) -> Response:
         metrics, platform = self._services.metrics, self._services.platform.name
         if not isinstance(metrics, Prometheus):
-            raise web.HTTPNotFound
+            raise HTTPException(HTTPStatus.NOT_FOUND)
         backlog = await self._services.database.read(
             lambda tx: {
                 "inbox": inbox.count(tx, platform, InboxState.WAITING),
                 "outbox": outbox.count(tx, platform, OutboxState.WAITING),
             }
         )
-        return web.Response(body=metrics.page(backlog), content_type="text/plain", charset="utf-8")
+        return PlainTextResponse(metrics.page(backlog))
 
 
-@web.middleware
-async def _unavailable_without_database(
-    request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
-) -> web.StreamResponse:
-    try:
-        return await handler(request)
-    except StorageError:
-        raise web.HTTPServiceUnavailable from None  # Telegram tries again
+async def _refused(_: Request, refusal: HTTPException) -> Response:
+    return JSONResponse({"error": refusal.detail}, refusal.status_code, refusal.headers)
+
+
+async def _unavailable(_: Request, __: StorageError) -> Response:
+    """Telegram then tries again."""
+    return JSONResponse({"error": "The database does not answer. Try again."}, HTTPStatus.SERVICE_UNAVAILABLE)
+
+
+async def _left(_: Request, __: ClientDisconnect) -> Response:
+    """A client that hangs up in the middle of its request is no fault of ours."""
+    return Response(status_code=HTTPStatus.BAD_REQUEST)
