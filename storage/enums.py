@@ -49,6 +49,7 @@ class OutboxKind(StrEnum):
     REMINDER = auto()
     ALERT = auto()  # tells a watcher how another chat's firing stands
     UNBUTTON = auto()  # takes the buttons off a message
+    DELETE = auto()  # removes a person's message that holds a secret
     TROUBLE = auto()  # tells of something that was set aside
     TOKEN = auto()  # shows a token, which is made only then
 
@@ -71,3 +72,34 @@ class Setting(StrEnum):
     LEAD = auto()
     BRIEFING = auto()
     QUIET = auto()
+
+
+class CalendarKind(StrEnum):
+    CALDAV = auto()
+    FEED = auto()
+
+
+class Trouble(StrEnum):
+    """Why a calendar cannot be synced."""
+
+    ADDRESS = auto()  # it is none
+    PRIVATE = auto()  # not HTTPS, or not on the public internet
+    FOREIGN = auto()  # the password would have to go to another domain
+    UNREACHABLE = auto()
+    CERTIFICATE = auto()
+    PASSWORD = auto()
+    NOT_A_CALENDAR = auto()
+    TOO_LARGE = auto()
+    KEY = auto()  # what its secrets were encrypted with has changed
+    FULL = auto()  # the chat is
+
+
+class Hold(StrEnum):
+    """Why an event that differs between the chat and its calendar is left so."""
+
+    GUESTS = auto()  # they would get mail; this and the next two wait for a tap
+    DELETION = auto()
+    VANISHED = auto()  # from the calendar, with all the others
+    ALLOWED = auto()  # the tap has come
+    SPARED = auto()  # cancelled here, and to stay there
+    REJECTED = auto()  # by the server

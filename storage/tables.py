@@ -21,7 +21,18 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, MappedAsDataclass, mapped_column, relationship
 
-from storage.enums import FiringState, InboxState, ItemKind, Lane, OutboxKind, OutboxState, Setting
+from storage.enums import (
+    CalendarKind,
+    FiringState,
+    Hold,
+    InboxState,
+    ItemKind,
+    Lane,
+    OutboxKind,
+    OutboxState,
+    Setting,
+    Trouble,
+)
 
 Json = dict[str, Any]
 
@@ -71,6 +82,7 @@ class Base(MappedAsDataclass, DeclarativeBase, kw_only=True, eq=False, repr=Fals
         datetime: Instant,
         Json: JSON(none_as_null=True),
         list[str]: JSON,
+        **{kind: Named(kind) for kind in (CalendarKind, Hold, Trouble)},
         **{kind: Named(kind) for kind in (FiringState, InboxState, ItemKind, Lane, OutboxKind, OutboxState, Setting)},
     }
 
@@ -195,6 +207,11 @@ class Item(Base):
     person_name: Mapped[str | None] = mapped_column(default=None)
     cancelled: Mapped[bool] = mapped_column(default=False)
     version: Mapped[int] = mapped_column(default=0)
+    # These four are for sync, and Undo leaves them alone.
+    calendar_id: Mapped[int | None] = mapped_column(default=None, index=True)
+    resource_id: Mapped[int | None] = mapped_column(default=None, index=True)
+    unsent: Mapped[bool] = mapped_column(default=False, server_default=false())  # written since its last sync
+    read_only: Mapped[bool] = mapped_column(default=False, server_default=false())  # but for its reminders
     reminders: Mapped[list["Reminder"]] = relationship(
         back_populates="item", default_factory=list, order_by="Reminder.id", passive_deletes=True
     )
@@ -452,3 +469,47 @@ class SignIn(Base):
     chat_id: Mapped[int | None] = mapped_column(ForeignKey("chats.id", ondelete="CASCADE"), default=None)
     is_allowed: Mapped[bool | None] = mapped_column(default=None)  # None: not answered yet
     code_digest: Mapped[str | None] = mapped_column(default=None, unique=True)
+
+
+class Calendar(Base):
+    """A calendar on a CalDAV server, or a subscription."""
+
+    __tablename__ = "calendars"
+    __table_args__ = (UniqueConstraint("chat_id", "digest"), NEVER_REUSE_IDS)
+
+    id: Mapped[int] = mapped_column(primary_key=True, init=False)
+    chat_id: Mapped[ChatId]
+    kind: Mapped[CalendarKind]
+    name: Mapped[str]
+    host: Mapped[str]
+    digest: Mapped[str]  # of its address, by which it is known when it is connected again
+    login: Mapped[str]  # address, user and password, encrypted
+    due_at: Mapped[datetime]
+    takes_events: Mapped[bool] = mapped_column(default=False)  # neither, if it is read-only
+    takes_todos: Mapped[bool] = mapped_column(default=False)
+    mails_guests: Mapped[bool] = mapped_column(default=False)
+    is_target: Mapped[bool] = mapped_column(default=False)  # new bookings go there
+    reminds: Mapped[bool] = mapped_column(default=False)  # events without an alarm get the default reminder
+    is_wary: Mapped[bool] = mapped_column(default=False)  # its next sync deletes nothing there without a tap
+    tag: Mapped[str | None] = mapped_column(default=None)  # of its whole state at the last complete sync
+    worker: Mapped[int | None] = mapped_column(default=None)  # who is syncing it
+    synced_at: Mapped[datetime | None] = mapped_column(default=None)
+    trouble: Mapped[Trouble | None] = mapped_column(default=None)
+    failures: Mapped[int] = mapped_column(default=0)  # in a row
+    is_told: Mapped[bool] = mapped_column(default=False)  # of its trouble
+
+
+class Resource(Base):
+    """One event or series in a calendar, as it was last seen there. Most are one item."""
+
+    __tablename__ = "resources"
+    __table_args__ = (UniqueConstraint("calendar_id", "href"), NEVER_REUSE_IDS)
+
+    id: Mapped[int] = mapped_column(primary_key=True, init=False)
+    calendar_id: Mapped[int] = mapped_column(ForeignKey("calendars.id", ondelete="CASCADE"))
+    href: Mapped[str]
+    etag: Mapped[str | None] = mapped_column(default=None)  # None: not seen there yet
+    text: Mapped[str | None] = mapped_column(default=None)
+    sent: Mapped[str | None] = mapped_column(default=None)  # an upload that may or may not have arrived
+    lead_minutes: Mapped[int | None] = mapped_column(default=None)  # the default reminder that it was read with
+    hold: Mapped[Hold | None] = mapped_column(default=None)
