@@ -1,7 +1,7 @@
 """Rows are the schedule; APScheduler is the alarm clock, with one job for the earliest of them."""
 
 import logging
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -9,7 +9,8 @@ from functools import partial
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from scheduler.agenda import alerts
-from scheduler.agenda.next_due import TICK, due_for, schedule_for, still_stands, title_at, unfired, zone_of
+from scheduler.agenda.dosage import is_medicine
+from scheduler.agenda.next_due import TICK, due_for, firing_at, schedule_for, still_stands, unfired, zone_of
 from scheduler.time.clock import Clock
 from storage import chats, due, firings, outbox
 from storage.database import Database, StorageError, Tx
@@ -22,6 +23,7 @@ BATCH = 200  # small enough for the sender to start while a burst is still being
 # APScheduler's timer stands still in a laptop's sleep and stretches when the clock is set back.
 SWEEP_SECONDS = 5
 TRIES = 3
+MISSED_DOSES = 1000  # of one medicine in one downtime
 
 Stop = Callable[[Tx, int], tuple[int, int | None] | None]
 
@@ -130,43 +132,41 @@ def _fire_reminders(tx: Tx, locked: dict[int, Chat], rows: list[Reminder], now: 
         if chat := locked.get(reminder.chat_id):  # or it was merged into another chat just now
             fired += _advance(reminder, chat, earlier[reminder.id], now)
     tx.add_all(fired)
-    return fired
+    return [firing for firing in fired if firing.state == FiringState.OPEN]
 
 
 def _advance(reminder: Reminder, chat: Chat, earlier: list[Firing], now: datetime) -> list[Firing]:
-    """Move the row past `now`. Only the last repeat that fell due fires, and counts the others."""
+    """Move the row past `now`. Only the last repeat that fell due fires, and counts the others.
+
+    A dose that is passed over stays on record.
+    """
     if not reminder.next_due or reminder.next_due > now:  # changed before its chat was locked
         return []
     zone, was_due = zone_of(chat), reminder.next_due
     schedule = schedule_for(reminder, zone)
-    last, passed, next_start, next_due = None, 0, None, None
+    passed, next_start, next_due = 0, None, None
+    latest: deque[tuple[datetime, datetime]] = deque(maxlen=MISSED_DOSES if is_medicine(reminder) else 1)
     for occurrence in unfired(schedule, zone, (reminder.next_start or now) - TICK, earlier):
         at = due_for(occurrence, reminder.minutes_before, schedule, zone)
         if at > now:
             next_start, next_due = occurrence.start, at
             break
-        last, passed = (occurrence.start, at), passed + 1
-    unsent = [o for o in earlier if last and not o.sent_at and o.state == FiringState.OPEN and still_stands(o)]
+        latest.append((occurrence.start, at))
+        passed += 1
+    unsent = [o for o in earlier if latest and not o.sent_at and o.state == FiringState.OPEN and still_stands(o)]
     reminder.next_start, reminder.next_due = next_start, next_due
-    if not last:
+    if not latest:
         return []
     for overtaken in unsent:
         overtaken.state = FiringState.MISSED
     for older in earlier:  # insisting on two doses at once invites taking both, as does a snooze to this very minute
-        if older.state == FiringState.OPEN or (older.again_at and older.again_at < last[1] + timedelta(minutes=1)):
+        if older.state == FiringState.OPEN or (
+            older.again_at and older.again_at < latest[-1][1] + timedelta(minutes=1)
+        ):
             older.state, older.again_at = FiringState.OPEN, None
-    missed = passed - 1 + sum(1 + overtaken.missed for overtaken in unsent)
-    starts_at, scheduled_at = last
-    return [
-        Firing(
-            reminder=reminder,
-            chat_id=chat.id,
-            platform=chat.platform,
-            scheduled_at=scheduled_at,
-            starts_at=starts_at,
-            zone=zone.key,
-            title=title_at(reminder, schedule, zone, starts_at),
-            due_at=max(scheduled_at, was_due),
-            missed=missed,
-        )
-    ]
+    *passed_over, firing = (firing_at(reminder, chat, start, at, schedule) for start, at in latest)
+    firing.due_at = max(firing.scheduled_at, was_due)
+    firing.missed = passed - 1 + sum(1 + overtaken.missed for overtaken in unsent)
+    for dose in passed_over:
+        dose.state = FiringState.MISSED
+    return [*passed_over, firing]

@@ -51,6 +51,7 @@ def _finished(now: datetime) -> list[tuple[Any, ColumnElement[bool]]]:
     overtaken = exists().where(Firing.id == Outgoing.firing_id, Firing.state == FiringState.MISSED)
     is_single = Firing.reminder.has(Reminder.item.has((Item.kind == ItemKind.REMINDER) & ~Item.repeats))
     is_overdue = (Firing.state == FiringState.OPEN) & ~Firing.lapsed & is_single
+    is_dose = Firing.reminder.has(Reminder.item.has(Item.kind == ItemKind.MEDICINE))
     is_watcher = exists().where(Watch.watcher_id == Chat.id) | exists().where(WatchLink.opened_by == Chat.id)
     return [
         # Telegram repeats an update for a day at most; until then its key must be known.
@@ -67,6 +68,7 @@ def _finished(now: datetime) -> list[tuple[Any, ColumnElement[bool]]]:
             (Firing.scheduled_at < ago(400))
             & Firing.again_at.is_(None)
             & ~is_overdue
+            & ~is_dose  # a record, from which the stock follows
             & (Firing.sent_at.is_not(None) | (Firing.state == FiringState.MISSED)),
         ),
         (WatchLink, WatchLink.expires_at < now),

@@ -18,7 +18,13 @@ from scheduler.time.schedule import AfterDone, Pause, Schedule
 from storage.enums import ItemKind, Priority
 from storage.tables import Chat, Item, Reminder
 
-ICONS = {ItemKind.APPOINTMENT: "📅", ItemKind.REMINDER: "⏰", ItemKind.BRIEFING: "☀️", ItemKind.TODO: "☑️"}
+ICONS = {
+    ItemKind.APPOINTMENT: "📅",
+    ItemKind.REMINDER: "⏰",
+    ItemKind.BRIEFING: "☀️",
+    ItemKind.TODO: "☑️",
+    ItemKind.MEDICINE: "💊",
+}
 NEXT_DATES = 3
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-from babel import Locale, dates, lists, units
+from babel import Locale, dates, lists, numbers, units
 from babel.core import get_global
 from babel.messages import mofile, pofile
 from markupsafe import Markup
@@ -117,6 +117,9 @@ class Translator:
         """Exactly, in the largest unit that divides it."""
         unit = next(unit for unit, size in UNITS.items() if minutes % size == 0)
         return units.format_unit(minutes // UNITS[unit], f"duration-{unit}", locale=self.babel)
+
+    def number(self, value: float) -> str:
+        return numbers.format_decimal(value, locale=self.babel)
 
     def listed(self, words: list[str]) -> str:
         return lists.format_list(words, locale=self.babel)

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from dateutil.relativedelta import relativedelta
 
+from scheduler.agenda.dosage import dosage_of
 from scheduler.time.recurrence import Occurrence, instant, is_planned, last_end, occurrences, own_zone, wall_time
 from scheduler.time.schedule import Change, Schedule
 from storage.enums import ItemKind
@@ -59,12 +60,20 @@ def title_at(reminder: Reminder, schedule: Schedule, zone: ZoneInfo, start: date
     """What the reminder is called for the occurrence at `start`."""
     found = occurrence_at(schedule, zone, start) if schedule.exceptions else None
     title = (found and found.change and found.change.title) or reminder.item.title
+    if reminder.item.medicine and (
+        stage := dosage_of(reminder.item).stage_at(wall_time(start, own_zone(schedule, zone)))
+    ):
+        title = f"{title} {stage.amount}"
     return f"{title}: {reminder.message}" if reminder.message else title
 
 
-def firing_at(reminder: Reminder, chat: Chat, start: datetime, due: datetime) -> Firing:
+def firing_at(
+    reminder: Reminder, chat: Chat, start: datetime, due: datetime, schedule: Schedule | None = None
+) -> Firing:
     """A new firing of the reminder, for the occurrence at `start`."""
-    zone = zone_of(chat)
+    zone, item = zone_of(chat), reminder.item
+    schedule = schedule or schedule_for(reminder, zone)
+    local = wall_time(start, own_zone(schedule, zone))
     return Firing(
         reminder=reminder,
         chat_id=chat.id,
@@ -72,7 +81,8 @@ def firing_at(reminder: Reminder, chat: Chat, start: datetime, due: datetime) ->
         scheduled_at=due,
         starts_at=start,
         zone=zone.key,
-        title=title_at(reminder, schedule_for(reminder, zone), zone, start),
+        title=title_at(reminder, schedule, zone, start),
+        units=dosage_of(item).units_at(local) if item.kind == ItemKind.MEDICINE else None,
         due_at=due,
     )
 
@@ -165,5 +175,5 @@ def still_stands(firing: Firing) -> bool:
     local = wall_time(firing.starts_at, own_zone(schedule, zone))
     untouched = local not in schedule.exceptions and not schedule.pause_at(local)
     snoozed_before = firing.sent_at is not None and not firing.insisted
-    series = schedule.repeats and reminder.item.kind == ItemKind.REMINDER
+    series = schedule.repeats and reminder.item.kind in (ItemKind.REMINDER, ItemKind.MEDICINE)
     return snoozed_before and series and untouched

@@ -23,6 +23,7 @@ from storage.tables import Chat, Item, JournalEntry, Json, Reminder
 
 GRACE = timedelta(minutes=1)  # "at 10:00", written at 10:00:20, means now
 ITEM_FIELDS = (
+    "kind",
     "title",
     "schedule",
     "location",

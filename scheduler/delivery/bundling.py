@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from scheduler.agenda.dosage import is_medicine
 from scheduler.agenda.next_due import still_stands
 from scheduler.delivery import news
 from storage.database import Tx
@@ -17,8 +18,8 @@ def is_late(firing: Firing, now: datetime) -> bool:
 
 
 def subject(firing: Firing) -> tuple[int, datetime]:
-    """Firings with the same subject announce the same start of the same item."""
-    return firing.reminder.item_id, firing.starts_at
+    """Firings with the same subject announce the same start of the same item, or are doses for the same time."""
+    return 0 if is_medicine(firing.reminder) else firing.reminder.item_id, firing.starts_at
 
 
 def next_bundle(tx: Tx, rows: list[Outgoing], firings: dict[int, Firing], now: datetime) -> list[Outgoing]:
@@ -26,6 +27,8 @@ def next_bundle(tx: Tx, rows: list[Outgoing], firings: dict[int, Firing], now: d
     rows = [row for row in rows if row.kind != OutboxKind.REMINDER or _recheck(tx, row, firings)]
     if rows and rows[0].kind == OutboxKind.ALERT:
         return news.next_bundle(tx, rows, firings)
+    if rows and rows[0].kind == OutboxKind.UNBUTTON:  # each dose of a message asks for the same edit
+        return [row for row in rows if (row.kind, row.message_id) == (rows[0].kind, rows[0].message_id)]
     if not rows or rows[0].kind != OutboxKind.REMINDER:
         return rows[:1]
     pending = [
@@ -36,10 +39,13 @@ def next_bundle(tx: Tx, rows: list[Outgoing], firings: dict[int, Firing], now: d
     # After a failure a row goes alone, so that it takes no other down with it.
     if rows[0].failures:
         return rows[:1]
-    late = [(row, firing) for row, firing in pending if is_late(firing, now)]
+    alike = [(row, firing) for row, firing in pending if subject(firing) == subject(pending[0][1])]
+    if is_medicine(pending[0][1].reminder):  # never in a digest, which has no Skip
+        return [row for row, _ in alike]
+    late = [(row, firing) for row, firing in pending if is_late(firing, now) and not is_medicine(firing.reminder)]
     if late[:1] == pending[:1] and len({subject(firing) for _, firing in late}) >= DIGEST_FROM:
         return _as_many_as_fit(late)
-    return _as_many_as_fit([(row, firing) for row, firing in pending if subject(firing) == subject(pending[0][1])])
+    return _as_many_as_fit(alike)
 
 
 def _recheck(tx: Tx, row: Outgoing, firings: dict[int, Firing]) -> bool:

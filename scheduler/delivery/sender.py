@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Generic, TypeVar
 
+from scheduler.agenda.dosage import is_medicine
 from scheduler.agenda.limits import MAX_INSISTS
 from scheduler.delivery.bundling import next_bundle
 from scheduler.delivery.news import Backlog, without_premature
@@ -230,14 +231,16 @@ class Delivery(Generic[Content]):
     ) -> None:
         match parcel.outcome:
             case int(message_id) if rows:
-                if len({row.item_id for row in rows}) == 1:
+                first = fired.get(rows[0].firing_id or 0) if rows[0].kind == OutboxKind.REMINDER else None
+                are_doses = first and is_medicine(first.reminder)
+                if are_doses or len({row.item_id for row in rows}) == 1:
                     outbox.link(tx, rows[-1], message_id)
                 for row in rows:
                     row.message_id = message_id
                     if row.revision == parcel.revisions[row.id]:
                         row.state = OutboxState.SENT
                     if row.kind == OutboxKind.REMINDER and (firing := fired.get(row.firing_id or 0)):
-                        _note_arrival(tx, chat, firing, message_id if len(rows) == 1 else None, now)
+                        _note_arrival(tx, chat, firing, message_id if are_doses or len(rows) == 1 else None, now)
                 if chat.unreachable_since and not parcel.destination.message_id:  # a locked group allows edits
                     _note_reached(tx, chat, parcel.destination.thread)
             case ChatMoved(address=address):
