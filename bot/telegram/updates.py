@@ -120,7 +120,7 @@ def _attachment(message: Message) -> Attachment | None:
         )
     if file := message.document:
         is_calendar = file.mime_type == "text/calendar" or (file.file_name or "").lower().endswith(
-            (".ics", ".ical", ".vcs")
+            (".ics", ".ical", ".vcs", ".zip")
         )
         kind = (
             AttachmentKind.CALENDAR

@@ -9,7 +9,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache, partial
 from typing import TypeVar
@@ -19,6 +19,7 @@ from pydantic import TypeAdapter
 
 from scheduler.agenda.next_due import schedule_of, zone_of
 from scheduler.agenda.writes import Agenda, active_reminders
+from scheduler.ical.archives import is_archive
 from scheduler.ical.events import Assumption, BadCalendar, Choice, Effect, Event, Label, Outcome
 from scheduler.ical.identity import OWN
 from scheduler.time.recurrence import occurrences
@@ -47,7 +48,7 @@ class Parsed:
 
 async def parse(data: bytes, zone: ZoneInfo, now: datetime) -> Parsed:
     work = partial(_parse, data, zone, now)
-    return await (asyncio.to_thread(work) if len(data) < SMALL_FILE else _apart(work))
+    return await (asyncio.to_thread(work) if len(data) < SMALL_FILE and not is_archive(data) else apart(work))
 
 
 async def foresee(database: Database, chat: Chat, now: datetime, batches: list[str], untitled: str) -> list[Effect]:
@@ -67,10 +68,19 @@ def take_in(agenda: Agenda, batch: str, untitled: str, choice: Choice) -> list[O
     return importing.take_in(agenda, _batches().validate_json(batch), untitled, choice)
 
 
+def change(agenda: Agenda, item: Item, old: Event, new: Event) -> None:
+    """Change the item in what the two versions differ in."""
+    from scheduler.ical import importing, matching, merging
+
+    stored = event_of(item)
+    event = replace(merging.merge(old, stored, new)[0], alarms=stored.alarms, source=stored.source)
+    importing.store(agenda, matching.Match(Outcome.UPDATED, event, item), agenda.now)
+
+
 async def export(database: Database, chat: Chat, now: datetime) -> tuple[int, bytes]:
     events = await database.read(lambda tx: [event_of(item) for item in items.everything(tx, chat)])
     work = partial(calendar_of, events, zone_of(chat), now)
-    return len(events), await (asyncio.to_thread(work) if len(events) < FEW_EVENTS else _apart(work))
+    return len(events), await (asyncio.to_thread(work) if len(events) < FEW_EVENTS else apart(work))
 
 
 def event_of(item: Item) -> Event:
@@ -132,7 +142,7 @@ def _parse(data: bytes, zone: ZoneInfo, now: datetime) -> Parsed:
     )
 
 
-async def _apart(work: Callable[[], T]) -> T:
+async def apart(work: Callable[[], T]) -> T:
     """A thread would share our interpreter's lock with the reminders, and keep its memory afterwards."""
     child = "import pickle, sys; pickle.dump(pickle.load(sys.stdin.buffer)(), sys.stdout.buffer)"
     pipe = asyncio.subprocess.PIPE

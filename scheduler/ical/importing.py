@@ -54,18 +54,19 @@ def take_in(agenda: Agenda, events: Sequence[Event], untitled: str, choice: Choi
         if found.series:
             agenda.amend(*found.series)
         if found.item or not found.event.cancelled:
-            matcher.known[found.event.uid] = _store(agenda, found)
+            matcher.known[found.event.uid] = store(agenda, found, agenda.now)
         outcomes.append(found.outcome)
     return outcomes
 
 
-def _store(agenda: Agenda, found: Match) -> Item:
+def store(agenda: Agenda, found: Match, since: datetime) -> Item:
+    """Make an item of the event, or make its item like it. Alarms before `since` do not fire."""
     event = found.event
     item = found.item or agenda.blank_item(ItemKind.TODO if event.is_todo else ItemKind.APPOINTMENT, event.uid)
     old = schedule_of(item) if found.item else None
     if old and old.repeats:
         _drop_stand_ins(agenda, item, old, event.schedule)
-    with agenda.writing(item, since=agenda.now):
+    with agenda.writing(item, since=since):
         item.title, item.location, item.notes = event.title, event.location, event.notes
         item.participants, item.busy, item.cancelled = list(event.participants), event.busy, event.cancelled
         item.list_name, item.priority, item.done_at = event.list_name, event.priority, event.done_at

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from zoneinfo import ZoneInfo
 
+from scheduler.ical import archives
 from scheduler.ical.entries import FileEntry, read_entry
 from scheduler.ical.events import ENTRIES, Assumption, BadCalendar, Contents, Event, LeftOut, Unclear, Unusable
 from scheduler.ical.series import events_of
@@ -15,9 +16,9 @@ MAX_EVENTS = 50_000
 
 def read_calendar(data: bytes, chat_zone: ZoneInfo) -> Contents:
     """Raises BadCalendar. A large file takes seconds, so call it off the event loop."""
-    text, encoding = decoded(data)
-    contents = read_text(text, chat_zone)
-    if not encoding.startswith("utf"):
+    files = [decoded(file) for file in (archives.unpacked(data) if archives.is_archive(data) else [data])]
+    contents = read_text("\n".join(text for text, _ in files), chat_zone)
+    for encoding in {encoding for _, encoding in files if not encoding.startswith("utf")}:
         contents.assumed[Assumption(Unclear.ENCODING, taken=encoding.title())] = len(contents.events)
     return contents
 
