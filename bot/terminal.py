@@ -74,7 +74,7 @@ class Terminal:
 
     async def send(self, to: Destination, message: Message) -> int:
         message_id = to.message_id or time.time_ns() // 1000
-        if message.only_buttons:
+        if message.only_buttons or message.deletes:
             return message_id
         lines, before = str(message.text).split("\n"), self._shown.get(message_id, [])
         self._shown = {message_id: lines}

@@ -8,6 +8,8 @@ from sqlalchemy.orm import aliased, joinedload
 from storage.database import Tx
 from storage.tables import Chat, Item, JournalEntry
 
+SYNC_TURN = 0  # what came from a calendar, which is not the chat's to take back
+
 _OF_TURN = (
     select(JournalEntry).filter_by(chat_id=bindparam("chat"), turn_id=bindparam("turn")).order_by(JournalEntry.id)
 )
@@ -15,7 +17,7 @@ _FIRST_OF_TURN = _OF_TURN.limit(bindparam("most"))
 
 
 def _standing(chat: Chat) -> Select[JournalEntry]:
-    return select(JournalEntry).filter_by(chat_id=chat.id, undone=False)
+    return select(JournalEntry).filter_by(chat_id=chat.id, undone=False).where(JournalEntry.turn_id != SYNC_TURN)
 
 
 def of_turn(tx: Tx, chat: Chat, turn_id: int, most: int | None = None) -> list[JournalEntry]:

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import exc, text
 
-from storage import archive, schema
+from storage import archive, calendars, schema
 from storage.archive import BackupError, Occasion
 from storage.backup import save
 from storage.copying import copy_rows
@@ -46,6 +46,7 @@ def _replace(source: Database, database: Database, overwrite: bool) -> Path | No
             _refuse_running(database)
             save(database, kept := _place_for_replaced(database))
         copy_rows(reading, writing)
+        calendars.make_all_wary(writing)  # what was to be deleted then may be wanted by now
         return kept
 
 

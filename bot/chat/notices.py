@@ -40,7 +40,7 @@ def tell_owner(context: ChatContext, topic: str, words: Words) -> None:
 
 def report_failure(settings: Settings, tx: Tx, chat: Chat, row: Outgoing, now: datetime) -> None:
     """Tell the chat and the owner of a message that could not be sent, unless it was such a notice itself."""
-    if row.kind in (OutboxKind.TROUBLE, OutboxKind.UNBUTTON):
+    if row.kind in (OutboxKind.TROUBLE, OutboxKind.UNBUTTON, OutboxKind.DELETE):
         return
     reason = short(row.reason or "", 200)
     if name := StoredMessage.model_construct(**row.content).file_name:  # not validated: it may be what is broken

@@ -34,6 +34,14 @@ class Attachment(BaseModel):
     seconds: int = 0
 
 
+class Secret(BaseModel):
+    """A calendar's address, user and password, which were taken out of the message's text."""
+
+    sealed: str = ""  # empty in a group, and where the bot has no key
+    is_command: bool = False  # they came with /connect, and were not just found
+    has_other_words: bool = False
+
+
 class Incoming(BaseModel):
     key: str  # the same whenever this update is handed in again
     address: int
@@ -56,6 +64,7 @@ class Incoming(BaseModel):
     location: tuple[float, float] | None = None
     event: ChatEvent | None = None
     moved_to: int | None = None
+    secret: Secret | None = None
 
     @property
     def has_photo(self) -> bool:

@@ -116,6 +116,11 @@ class Telegram:
         return await self.send(to, replace(message, text=escape(last), is_plain=True))
 
     async def _call(self, to: Destination, message: Message) -> int:
+        if message.deletes:
+            if to.message_id:
+                with suppress(error.BadRequest, error.Forbidden):  # it is gone, or a group does not let us
+                    await self.bot.delete_message(to.address, to.message_id)
+            return to.message_id or 0
         rows = [[InlineKeyboardButton(b.label, callback_data=b.data) for b in row] for row in message.buttons if row]
         keyboard = InlineKeyboardMarkup(rows) if rows else None
         text = markup.plain(message.text) if message.is_plain else str(message.text)

@@ -25,6 +25,7 @@ class Message:
     file: tuple[str, bytes] | None = None
     photo: bytes | None = None  # a PNG, with `text` as its caption; where it cannot be shown, the text goes alone
     only_buttons: bool = False  # an edit that leaves the text alone
+    deletes: bool = False  # the message that it would edit
     is_plain: bool = False  # sent without formatting, after that was refused
 
 

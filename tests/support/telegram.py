@@ -79,6 +79,7 @@ class Telegram(Loopback):
         self.on_message = lambda message, is_edit: None
         self.latency = 0
         self.messages, self.calls, self.errors = [], [], []
+        self.deleted = []  # the ids of people's messages
         self.changed = []  # every message each time it was sent or edited
         self.webhook, self.menus, self.files = None, {}, {}
         self.polled = asyncio.Event()
@@ -172,6 +173,9 @@ class Telegram(Loopback):
 
     def _call(self, method, given):
         match method:
+            case "deleteMessage":
+                self.deleted.append(int(given["message_id"]))
+                return True
             case "getMe":
                 return BOT
             case "getFile":
