@@ -7,6 +7,7 @@ from sqlalchemy.orm import aliased, contains_eager
 
 from storage.database import Tx
 from storage.enums import FiringState, ItemKind, Priority
+from storage.items import NO_DATE
 from storage.tables import Chat, Firing, Item, Reminder
 
 _TODOS = select(Item).filter_by(chat_id=bindparam("chat"), kind=ItemKind.TODO, cancelled=False)
@@ -25,9 +26,10 @@ _LEFT_OPEN = (
 _OF_ITEMS = _FIRINGS.join(Firing).options(_WHOLE)
 
 
-def on_list(tx: Tx, chat: Chat, name: str | None, most: int) -> list[Item]:
-    """The open ones, by priority and then by when they are due."""
-    query = _OPEN.where(Item.list_name == name).order_by(*_BY_URGENCY).limit(most)
+def open_ones(tx: Tx, chat: Chat, most: int, list_name: str | None = None) -> list[Item]:
+    """Of one list or of all, the main one first; on each by priority, and then by when they are due."""
+    query = _OPEN.where(Item.list_name == list_name) if list_name else _OPEN
+    query = query.order_by(func.coalesce(Item.list_name, ""), *_BY_URGENCY).limit(most)
     return list(tx.scalars(query, {"chat": chat.id}))
 
 
@@ -36,10 +38,14 @@ def titled(tx: Tx, chat: Chat, list_name: str | None, title: str) -> list[Item]:
     return list(tx.scalars(query, {"chat": chat.id}))
 
 
-def counts(tx: Tx, chat: Chat) -> dict[str | None, int]:
-    """How many are open on each list that has any."""
-    query = _OPEN.with_only_columns(Item.list_name, func.count()).group_by(Item.list_name)
-    return dict(tx.execute(query.order_by(func.min(Item.id)), {"chat": chat.id}).all())
+def count_undated(tx: Tx, chat: Chat) -> int:
+    return tx.scalar(_OPEN.where(Item.starts_at > NO_DATE).with_only_columns(func.count()), {"chat": chat.id}) or 0
+
+
+def lists(tx: Tx, chat: Chat) -> dict[str, int]:
+    """The named lists on which something is open, each with the id of one of its items."""
+    query = _OPEN.with_only_columns(Item.list_name, func.min(Item.id)).group_by(Item.list_name)
+    return {name: id for name, id in tx.execute(query.order_by(Item.list_name), {"chat": chat.id}) if name}
 
 
 def list_names(tx: Tx, chat: Chat) -> list[str]:
@@ -52,10 +58,15 @@ def begun(tx: Tx, chat: Chat, until: datetime) -> list[Item]:
     return list(tx.scalars(_OPEN.where(Item.starts_at < until), {"chat": chat.id}))
 
 
-def done(tx: Tx, chat: Chat, since: datetime) -> list[Item]:
-    """The latest first."""
-    query = _TODOS.where(Item.done_at >= since).order_by(Item.done_at.desc(), Item.id.desc())
-    return list(tx.scalars(query, {"chat": chat.id}))
+def doable(tx: Tx, chat: Chat, now: datetime) -> list[Item]:
+    """The open to-dos, and the stand-alone reminders that are still to come."""
+    coming = select(Item).filter_by(chat_id=chat.id, kind=ItemKind.REMINDER, cancelled=False).where(Item.ends_at >= now)
+    return [*tx.scalars(_OPEN, {"chat": chat.id}), *tx.scalars(coming)]
+
+
+def last_done(tx: Tx, item: Item) -> Firing | None:
+    query = _OF_ITEMS.where(Item.id == item.id, Firing.state == FiringState.DONE).order_by(Firing.id.desc())
+    return tx.scalar(query.limit(1), {"chat": item.chat_id})
 
 
 def left_open(tx: Tx, chat: Chat) -> list[Firing]:

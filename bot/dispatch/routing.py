@@ -13,7 +13,7 @@ from bot.chat.replies import reply
 from bot.chat.turn import Handler, Job
 from bot.dispatch import answers
 from bot.dispatch.admission import MESSAGES_PER_MINUTE
-from bot.features import corrections, imports, orders, requests, short_replies, welcome, zones
+from bot.features import corrections, imports, orders, requests, short_replies, ticking, todos, welcome, zones
 from scheduler.agenda.limits import Refused
 from storage.enums import ItemKind
 
@@ -24,8 +24,9 @@ SHORT_ANSWERS: tuple[Handler, ...] = (
     short_replies.take_reply,
     short_replies.take_correction,
     welcome.take_call_for_help,
+    ticking.take_order,
 )
-WITHOUT_MODEL: tuple[Handler, ...] = orders.take_order, welcome.take_courtesy
+WITHOUT_MODEL: tuple[Handler, ...] = orders.take_order, welcome.take_courtesy, todos.take_implied
 
 
 def route(context: ChatContext) -> Job | None:
@@ -102,6 +103,9 @@ def _words(context: ChatContext) -> Job | None:
     if not context.text.strip():
         return welcome.start(context, "")
     has_model = bool(context.services.models)
+    if asked := todos.plainly_asked(context, context.text):
+        answers.close(context)
+        return todos.add_all(context, asked)
     if plain := requests.plain_requests(context):
         answers.close(context)
         if all(request.is_understood for request in plain):

@@ -14,8 +14,9 @@ from bot.tools.harm import CANCEL_WITHOUT_ASKING
 from bot.views import items as item_views
 from bot.views.messages import button, lines, short
 from bot.views.translator import later
-from scheduler.agenda import overview
+from scheduler.agenda import overview, undone
 from scheduler.agenda.limits import Refused
+from scheduler.agenda.overview import Entry
 from storage import drafts, firings, items
 from storage.drafts import DraftData
 from storage.tables import Item
@@ -70,7 +71,7 @@ def _names(words: str, title: str) -> bool:
 def offer_to_cancel(context: ChatContext, view: str, number: int) -> None:
     number = min(max(number, 0), lists.MOST_PAGES)
     skipped = number * lists.PAGE
-    entries = overview.upcoming(context.tx, context.chat, context.now, skipped + lists.PAGE + 1)[skipped:]
+    entries = _listed(context, skipped + lists.PAGE + 1)[skipped:]
     if not entries:
         return show(context, context.say("Nothing is coming up."))
     buttons = [[item_views.naming(context.say, entry.item, "cancel")] for entry in entries[: lists.PAGE]]
@@ -92,12 +93,20 @@ def cancel_several(context: ChatContext, chosen: list[Item], always_ask: bool = 
 
 
 def _cancel_everything(context: ChatContext) -> None:
-    first = [entry.item for entry in overview.upcoming(context.tx, context.chat, context.now, LISTED + 1)]
+    first = [entry.item for entry in _listed(context, LISTED + 1)]
     if len(first) <= LISTED:
         return cancel_several(context, first) if first else reply(context, context.say("Nothing is coming up."))
     snoozed = [firing.reminder.item for firing in firings.snoozed(context.tx, context.chat)]
     ids = {*items.coming_ids(context.tx, context.chat, context.now), *(i.id for i in snoozed if not i.cancelled)}
+    ids.update(entry.item.id for entry in undone.overdue(context.tx, context.chat, context.now))
     return _ask(context, first, sorted(ids))
+
+
+def _listed(context: ChatContext, most: int) -> list[Entry]:
+    """What /list shows, each item once."""
+    coming = overview.upcoming(context.tx, context.chat, context.now, most)
+    late = undone.overdue(context.tx, context.chat, context.now)
+    return list({entry.item.id: entry for entry in [*coming, *late]}.values())[:most]
 
 
 def _ask(context: ChatContext, first: list[Item], ids: list[int]) -> None:

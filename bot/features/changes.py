@@ -9,22 +9,27 @@ from bot.chat.questions import Question
 from bot.chat.registry import NotAnAnswer, answer, pressed
 from bot.chat.replies import reply, show
 from bot.features import choices
-from bot.features.requests import INSIST_MINUTES
+from bot.features.todos import INSIST_MINUTES
 from bot.tools import doubts
 from bot.tools.doubts import OtherReading
 from bot.views import items as item_views
+from bot.views import todos as todo_views
 from bot.views.messages import bold, button, in_rows, lines, short
 from scheduler import phrases
-from scheduler.agenda import overview, plans, readings
+from scheduler.agenda import answers, plans, readings, todos, undone
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.next_due import schedule_of
 from scheduler.agenda.writes import active_reminders
 from scheduler.phrases import Reading, Unreadable
-from scheduler.time.schedule import Schedule
-from storage.enums import ItemKind
+from scheduler.phrases.todos import named_list, says_no_date
+from scheduler.time.schedule import UNDATED, Schedule
+from storage import todos as stored_todos
+from storage.enums import ItemKind, Priority
 from storage.tables import Item
 
 LEADS = 10, 60, 24 * 60
+NOTES = 1000  # characters; the button "Note" shows more
+PRIORITIES = {"raise": Priority.HIGH, "level": None, "lower": Priority.LOW}
 
 
 class ItemField(StrEnum):
@@ -34,6 +39,7 @@ class ItemField(StrEnum):
     TITLE = auto()
     PLACE = auto()
     LEAD = auto()
+    LIST = auto()
 
 
 class ChangeQuestion(Question):
@@ -51,9 +57,18 @@ def open_item(context: ChatContext, item_id: int) -> None:
     }
     if item.kind == ItemKind.APPOINTMENT:
         edits |= {ItemField.PLACE: say.label("📍 Place"), ItemField.LEAD: say.label("🔔 Add reminder")}
+    is_todo, is_dated = item.kind == ItemKind.TODO, not schedule_of(item).is_undated
+    if is_todo:
+        edits[ItemField.LIST] = say.label("🗂 List")
+    if is_todo and is_dated:
+        edits[ItemField.LEAD] = say.label("🔔 Add reminder")
+    elif is_todo:
+        edits[ItemField.TIME] = say.label("🕒 Set a date")
     if item.repeats:
         edits |= {ItemField.NEXT: say.label("➡️ Move next"), ItemField.PAUSE: say.label("⏸ Pause")}
-    buttons = [button(label, "edit", item.id, field) for field, label in edits.items()]
+    start = undone.next_start(context.tx, item)
+    buttons = [todo_views.finishing(say.label("✅ Already done"), item, start)] if start else []
+    buttons += [button(label, "edit", item.id, field) for field, label in edits.items()]
     reminders, paused = active_reminders(item), item_views.coming_pauses(say, schedule_of(item))
     insists = any(reminder.insist_minutes for reminder in reminders)
     taps = {
@@ -62,18 +77,23 @@ def open_item(context: ChatContext, item_id: int) -> None:
         "resume": paused and say.label("▶️ Resume"),
         "relent": insists and say.label("🔔 Don't insist"),
         "insist": reminders and not insists and say.label("🔔 Insist until done"),
-        "mute": reminders and item.kind == ItemKind.APPOINTMENT and say.label("🔕 No reminders"),
+        "mute": reminders and item.kind in (ItemKind.APPOINTMENT, ItemKind.TODO) and say.label("🔕 No reminders"),
+        "drop": item.repeats and not is_todo and start and start < context.now and say.label("Drop the overdue one"),
+        "reopen": item.done_at and say.label("↩️ Open again"),
+        "raise": is_todo and item.priority != Priority.HIGH and say.label("❗ Important"),
+        "level": is_todo and item.priority and say.label("Normal priority"),
+        "lower": is_todo and item.priority != Priority.LOW and say.label("🔽 Low priority"),
     }
     buttons += [button(label, "apply", item.id, action) for action, label in taps.items() if isinstance(label, str)]
     buttons += [
+        button(say.label("📝 Note"), "notes", item.id),
         button(say.label("📎 Calendar"), "export", item.id),
         button(say.label("🗑 Cancel"), "cancel", item.id),
     ]
-    notes = overview.nearest(item, context.agenda.zone, context.now).notes
-    heading = f"{item_views.ICONS[item.kind]} " + bold(item.title) + f" · #{item.number}"
+    heading = f"{'✅' if item.done_at else item_views.ICONS[item.kind]} " + bold(item.title) + f" · #{item.number}"
     reply(
         context,
-        lines(heading, item_views.details(say, context.chat, item), short(notes or "", 500)),
+        lines(heading, item_views.details(say, context.chat, item, NOTES)),
         in_rows(buttons, 2),
         item,
     )
@@ -93,6 +113,15 @@ def apply(context: ChatContext, item_id: int, action: str) -> None:
             agenda.insist(item, INSIST_MINUTES if action == "insist" else None)
         case "mute":
             agenda.stop_reminding(item)
+        case "raise" | "level" | "lower":
+            todos.prioritise(agenda, item, PRIORITIES[action])
+        case "reopen":
+            todos.reopen(agenda, item)
+        case "undate" if item.kind == ItemKind.TODO:
+            context.chat.question_id = None
+            agenda.reschedule(item, UNDATED)
+        case "drop" if firing := undone.waiting(context.tx, item):
+            answers.skip(agenda, firing)
     say_if_unchanged(context)
 
 
@@ -108,6 +137,7 @@ def ask_for_change(context: ChatContext, item_id: int, field: str) -> None:
         ),
         ItemField.TITLE: say("What should {title} be called?", title=title),
         ItemField.PLACE: say("Where is {title}?", title=title),
+        ItemField.LIST: say("Which list should {title} go on? Write “-” for the main one.", title=title),
         ItemField.LEAD: say("How long before {title} should I remind you?", title=title),
     }
     if field not in asking:
@@ -118,6 +148,8 @@ def ask_for_change(context: ChatContext, item_id: int, field: str) -> None:
         if field == ItemField.NEXT or (field == ItemField.TIME and not item.repeats)
         else []
     )
+    if field == ItemField.TIME and item.kind == ItemKind.TODO and not schedule_of(item).is_undated:
+        buttons.append([button(say.label("No date"), "apply", item.id, "undate")])
     if field == ItemField.LEAD:
         buttons = [[button(say.length(minutes), "lead", item.id, minutes) for minutes in LEADS]]
     show(context, questions.worded(context, asking[ItemField(field)]), buttons, item)
@@ -133,6 +165,11 @@ def change_given(context: ChatContext, question: ChangeQuestion) -> None:
             agenda.describe(
                 item, location="" if context.is_one_of(context.say.label("-|none|nowhere")) else context.text
             )
+        elif field == ItemField.LIST:
+            named = named_list(context.text, context.say.locale, stored_todos.list_names(context.tx, context.chat))
+            todos.put_on_list(agenda, item, named.name if named else context.text.strip(" -"))
+        elif field == ItemField.TIME and item.kind == ItemKind.TODO and says_no_date(context.text, context.say.locale):
+            agenda.reschedule(item, UNDATED)
         elif field == ItemField.LEAD:
             agenda.remind_before(item, phrases.read_duration(context.text, context.say.locale) // readings.MINUTE)
         else:

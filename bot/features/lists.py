@@ -1,6 +1,6 @@
-"""Seeing what is on, and what has come."""
+"""Seeing what is on, and what is overdue."""
 
-from datetime import datetime, time, timedelta
+from datetime import datetime, time
 
 from markupsafe import Markup
 
@@ -10,18 +10,16 @@ from bot.chat.replies import show
 from bot.chat.turn import Job
 from bot.features import week
 from bot.views import items
-from bot.views.messages import Button, bold, button, dotted, in_rows, lines, paragraphs, short
+from bot.views import todos as todo_views
+from bot.views.messages import Button, button, paragraphs
 from bot.views.translator import later
 from bot.views.week import WEEK, span
-from scheduler.agenda import overview
+from scheduler.agenda import overview, undone
 from scheduler.agenda.next_due import DAY
-from storage import firings
-from storage.enums import FiringState
-from storage.tables import Firing
+from storage import todos
 
 PAGE = 10
 MOST_PAGES = 2500
-HISTORY = timedelta(days=400)
 
 
 @command("list", later("Everything that is coming up"))
@@ -75,13 +73,15 @@ def page(context: ChatContext, view: str, number: int) -> None:
         )
     leads_on = view not in ("list", "today") and not context.services.platform.shows_photos  # or else the picture does
     weeks = week.neighbours(say, midnight.date()) if leads_on else []
-    if not entries:
-        return show(context, empty, [weeks])
-    number = min(number, (len(entries) - 1) // PAGE)  # the list may have shrunk since
-    shown = entries[number * PAGE :][:PAGE]
+    number = min(number, max(len(entries) - 1, 0) // PAGE)  # the list may have shrunk since
+    late = undone.overdue(context.tx, context.chat, context.now) if view in ("list", "today") and not number else []
+    above, named = todo_views.overdue(say, late), {(entry.item.id, entry.start) for entry in late}
+    shown = [entry for entry in entries[number * PAGE :][:PAGE] if (entry.item.id, entry.start) not in named]
     listing = items.listing(say, context.chat, shown, view == "list", midnight)
+    below = _undated(context) if view == "list" else None
+    text = paragraphs([above.text, listing.text if shown else None, None if entries else empty, below])
     pages = paging(context, "page", view, number, len(entries) == most)
-    return show(context, listing.text, [*listing.buttons, pages, weeks])
+    show(context, text, [*above.buttons, *listing.buttons, pages, weeks])
 
 
 def paging(context: ChatContext, action: str, view: str, number: int, more: bool) -> list[Button]:
@@ -89,46 +89,16 @@ def paging(context: ChatContext, action: str, view: str, number: int, more: bool
     return back + [button(context.say.label("More ›"), action, view, number + 1)] * more
 
 
-@command("history", later("Past reminders, and what was done"))
-def show_history(context: ChatContext, _: str) -> None:
-    history(context, "all", 0)
+@pressed("overdue")
+def overdue_page(context: ChatContext, view: str, number: int) -> None:
+    late = undone.overdue(context.tx, context.chat, context.now)
+    number = min(max(number, 0), max(len(late) - 1, 0) // PAGE)
+    listing = todo_views.overdue(context.say, late[number * PAGE :][:PAGE], PAGE)
+    pages = paging(context, "overdue", view, number, len(late) > (number + 1) * PAGE)
+    show(context, listing.text or context.say("Nothing is overdue."), [*listing.buttons, pages])
 
 
-@pressed("history")
-def history(context: ChatContext, view: str, number: int) -> None:
-    say, number = context.say, min(max(number, 0), MOST_PAGES)
-    found = firings.latest(context.tx, context.chat, context.now - HISTORY, (number + 1) * PAGE + 1)
-    days: dict[str, list[Markup]] = {}
-    shown = found[number * PAGE :][:PAGE]
-    for firing in shown:
-        days.setdefault(say.day(firing.scheduled_at), []).append(_past_line(context, firing))
-    text = paragraphs(lines(bold(day), *listed) for day, listed in days.items())
-    ticks = [
-        button(f"✅ {say.clock(f.scheduled_at)} {short(f.title, 16)}", "tick", f.id)
-        for f in shown
-        if f.state == FiringState.OPEN
-    ]
-    show(
-        context,
-        text or say("No reminder has come yet."),
-        [*in_rows(ticks, 2), paging(context, "history", view, number, len(found) > (number + 1) * PAGE)],
-    )
-
-
-def _past_line(context: ChatContext, firing: Firing) -> Markup:
-    say = context.say
-    if firing.done_at:
-        at = (
-            say.clock(firing.done_at)
-            if say.day(firing.done_at) == say.day(firing.scheduled_at)
-            else say.moment(firing.done_at)
-        )
-        icon, state = (
-            "✅",
-            dotted(say("done {time}", time=at), firing.done_by if context.chat.is_group else None),
-        )
-    elif firing.state == FiringState.SNOOZED and firing.again_at:
-        icon, state = "💤", say("snoozed until {time}", time=say.near(firing.again_at))
-    else:
-        icon, state = "▫️", say("not marked done")
-    return dotted(f"{icon} {say.clock(firing.scheduled_at)} {short(firing.title, 80)}", state)
+def _undated(context: ChatContext) -> Markup | None:
+    count = todos.count_undated(context.tx, context.chat)
+    words = context.say.plural("☑️ One to-do without a date: /todo", "☑️ {count} to-dos without a date: /todo", count)
+    return words if count else None

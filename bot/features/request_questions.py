@@ -94,7 +94,8 @@ def ask_when(context: ChatContext, kind: ItemKind, request: Request, why: Markup
     )
     hint = say("Nothing is saved yet. Tap a time, or write one.")
     message = lines(reading_views.doubt(say, request.unread), why or asking, hint)
-    reply(context, questions.worded(context, message), choices.time_buttons(context, "when", draft.id))
+    buttons = [*choices.time_buttons(context, "when", draft.id), [button(say.label("No date"), "no-date", draft.id)]]
+    reply(context, questions.worded(context, message), buttons)
 
 
 def ask_for_omission(context: ChatContext, kind: ItemKind, request: Request, omission: Omission) -> None:

@@ -12,9 +12,10 @@ from bot.chat import memory, questions
 from bot.chat.context import ChatContext
 from bot.chat.registry import NotAnAnswer, answer, command, pressed
 from bot.chat.replies import reply
-from bot.features import choices, corrections
+from bot.features import choices, corrections, todos
 from bot.features import request_questions as ask
 from bot.features.request_questions import GuessQuestion, KindOffer, OmissionQuestion, WhatQuestion, WhenQuestion
+from bot.features.todos import INSIST_MINUTES
 from bot.tools import doubts
 from bot.views import refusals
 from bot.views.messages import lines
@@ -23,20 +24,22 @@ from scheduler import phrases
 from scheduler.agenda import readings, texts
 from scheduler.agenda.limits import Refused
 from scheduler.phrases import Purpose, Reading, Request, Unreadable
+from scheduler.phrases.todos import read_todo, says_no_date
 from scheduler.time.rules import BadRule
 from scheduler.time.schedule import Schedule
 from storage.enums import ItemKind
 from storage.tables import Item
 
-INSIST_MINUTES = 10
 PURPOSES = {ItemKind.REMINDER: Purpose.REMINDER, ItemKind.APPOINTMENT: Purpose.APPOINTMENT}
 
 
 @command("remind", later("Set a reminder"))
 def remind(context: ChatContext, argument: str) -> None:
+    if (chore := read_todo(argument, context.written, context.say.locale)).wait:
+        return todos.add_all(context, [chore])
     found = _of_command(context, ItemKind.REMINDER, argument)
     replied_to = context.incoming.foreign_text or ""
-    take_all(context, ItemKind.REMINDER, [replace(each, text=each.text or replied_to) for each in found])
+    return take_all(context, ItemKind.REMINDER, [replace(each, text=each.text or replied_to) for each in found])
 
 
 @command("book", later("Book an appointment"))
@@ -123,6 +126,8 @@ def text_given(context: ChatContext, question: WhatQuestion) -> None:
 
 @answer(WhenQuestion)
 def time_given(context: ChatContext, question: WhenQuestion) -> None:
+    if says_no_date(context.text, context.say.locale):
+        return todos.keep_without_date(context, question.id)
     try:
         reading = phrases.read(context.text, context.written, context.say.locale)
     except Unreadable as unreadable:

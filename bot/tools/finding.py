@@ -10,19 +10,20 @@ from bot.tools.context import ToolContext, ToolError
 from bot.tools.registry import Arguments, Effect, Minutes, Result, tool
 from bot.tools.results import FiringFacts, ItemFacts, describe, describe_firing, stamp
 from bot.views import items
+from bot.views import todos as todo_views
 from bot.views.messages import Message, short
 from bot.views.translator import later
 from scheduler import phrases
-from scheduler.agenda import overview
+from scheduler.agenda import overview, undone
 from scheduler.agenda.next_due import DAY, FOREVER
-from storage import firings
+from storage import firings, todos
 
 MOST, PER_MESSAGE, MOST_SENT, MOST_NOTES = 50, 20, 10, 1000
 MOST_FREE_DAYS = 31
 RECENT, LONG_AGO = 7 * DAY, 3650 * DAY
 AGENDA_READ = later("Checked the agenda"), later("⚠️ Could not check the agenda")
 
-Show = Annotated[bool | None, Field(description="true draws it in the chat, so that you need not repeat it")]
+Show = Annotated[bool | None, Field(description="true draws it in the chat")]
 
 
 class Days(Arguments, populate_by_name=True):
@@ -42,6 +43,7 @@ class Search(Arguments):
 
 class Found(Result):
     items: list[ItemFacts]
+    overdue: list[ItemFacts] | None = None
     has_more: bool | None = None
     sent: list[FiringFacts] | None = None
 
@@ -76,9 +78,14 @@ def list_agenda(context: ToolContext, days: Days) -> Found:
         context.drawings += [items.listing(say, chat, page, is_overview, since) for page in pages]
         context.drawings += [Message(say("Nothing is planned."))] * (not entries)
         context.drawings += [Message(say("There is more. /list shows it all."))] * (len(entries) > MOST)
+    late = undone.overdue(tx, chat, context.now) if since <= context.now < (until or FOREVER) else []
+    context.drawings += [todo_views.overdue(say, late)] * bool(days.show and late)
+    open_ones = todos.open_ones(tx, chat, MOST) if is_overview else []
+    undated = [entry for item in open_ones if (entry := overview.nearest(item, say.zone, say.now)).schedule.is_undated]
     sent = [f for f in firings.latest(tx, chat, since, 200) if f.scheduled_at < (until or FOREVER)]
     return Found(
-        items=[describe(context, entry) for entry in entries[:MOST]],
+        items=[describe(context, entry) for entry in entries[:MOST] + undated],
+        overdue=[describe(context, entry) for entry in late[:MOST_SENT]] or None,
         has_more=len(entries) > MOST or None,
         sent=[describe_firing(context, firing) for firing in sent[:MOST_SENT]] or None,
     )
@@ -86,10 +93,10 @@ def list_agenda(context: ToolContext, days: Days) -> Found:
 
 @tool(Effect.READS, *AGENDA_READ)
 def find_items(context: ToolContext, search: Search) -> Found:
-    """Find appointments and reminders by words in their title, place or people, and whether sent ones were done."""
+    """Find items by any words or their list, and whether sent ones were done."""
     tx, chat, now = context.tx, context.chat, context.now
-    found = overview.search(tx, chat, search.words, now - RECENT, 200)
-    found = found or overview.search(tx, chat, search.words, now - LONG_AGO, 200)
+    found = overview.search(tx, chat, search.words, now - RECENT, 200, with_notes=True)
+    found = found or overview.search(tx, chat, search.words, now - LONG_AGO, 200, with_notes=True)
     entries = [overview.nearest(item, context.agenda.zone, now) for item in found]
     entries.sort(key=lambda entry: (entry.end < now, abs(entry.start - now)))
     if len(entries) == 1:

@@ -3,10 +3,10 @@
 from markupsafe import Markup
 from pydantic import BaseModel
 
-from bot.views import items, pushes, settings
+from bot.views import items, pushes, settings, todos
 from bot.views.messages import Button, Message, bold, button, dotted, in_rows, lines, paragraphs, quoted, short
 from bot.views.translator import Translator
-from scheduler.agenda import overview
+from scheduler.agenda import overview, undone
 from scheduler.agenda.next_due import schedule_of
 from scheduler.time.recurrence import instant, own_zone
 from scheduler.time.schedule import Schedule
@@ -63,9 +63,12 @@ def card(tx: Tx, say: Translator, chat: Chat, turn_id: int, extras: Extras) -> M
         actions.append(button(say.label("✏️ Change"), "open", touched[0].id))
         if touched[0].kind == ItemKind.APPOINTMENT:
             actions.append(button(say.label("📎 Calendar"), "export", touched[0].id))
+    single = touched[0] if len(touched) == 1 and not touched[0].cancelled else None
+    start = undone.next_start(tx, single) if single and not any(entry.firing for entry in entries) else None
+    early = [[todos.finishing(say.label("✅ Already done"), single, start)]] if single and start else []
     words = extras.closing and quoted(Markup(extras.closing))
     text = paragraphs([*blocks, *others, lines(*map(Markup, extras.notes[:MOST_NOTES])), words])
-    return Message(text, [*in_rows(extras.buttons, 2), actions])
+    return Message(text, [*in_rows(extras.buttons, 2), actions, *early])
 
 
 def preview(tx: Tx, say: Translator, chat: Chat, entries: list[JournalEntry]) -> Markup:

@@ -1,24 +1,22 @@
 """What arrives unasked: a reminder, a digest of late ones, the morning briefing."""
 
-from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 from markupsafe import Markup
 
-from bot.views import forecast, items
+from bot.views import forecast, items, todos
 from bot.views.messages import Message, Rows, bold, button, dotted, in_rows, lines, paragraphs, short
 from bot.views.translator import Translator
 from bot.weather import Weather
-from scheduler.agenda import overview
-from scheduler.agenda.next_due import DAY, occurrence_at, schedule_of, still_stands, title_at
+from scheduler.agenda import overview, undone
+from scheduler.agenda.next_due import DAY, occurrence_at, schedule_of, title_at
 from scheduler.agenda.overview import Entry
 from scheduler.delivery.bundling import is_late, subject
-from storage import firings
 from storage.database import Tx
 from storage.enums import FiringState, ItemKind
 from storage.tables import Chat, Firing, Item
 
-BRIEFING_ENTRIES, BRIEFING_OPEN = 20, 8
+BRIEFING_ENTRIES = 20
 NOTES = 300  # characters
 
 
@@ -52,6 +50,8 @@ def answered(say: Translator, chat: Chat, firing: Firing) -> Markup:
     """How a firing stands after an answer, or after one was taken back."""
     title, item = bold(short(firing.title, 1000)), firing.reminder.item
     when = say.near if chat.zone else say.distance
+    if firing.state == FiringState.SKIPPED:
+        return say("⏭ Skipped: {when}", when=dotted(title, when(firing.starts_at)))
     if firing.done_at:
         name, at = firing.done_by, when(firing.done_at)
         state = say("Done by {name}, {time}", name=name, time=at) if chat.is_group else say("Done, {time}", time=at)
@@ -122,13 +122,7 @@ def _digest(say: Translator, chat: Chat, fired: list[Firing]) -> tuple[Markup, R
 def _briefing(tx: Tx, say: Translator, chat: Chat, weather: Weather) -> tuple[Markup, Rows]:
     midnight = say.now.replace(hour=0, minute=0, second=0, microsecond=0)
     today = overview.between(tx, chat, say.now, midnight + DAY, BRIEFING_ENTRIES + 1)
-    recent = firings.latest(tx, chat, say.now - timedelta(days=3), 100)
-    newest = {firing.reminder_id: firing for firing in reversed(recent)}.values()
-    undone = [
-        f
-        for f in newest
-        if f.state == FiringState.OPEN and f.reminder.item.kind == ItemKind.REMINDER and still_stands(f)
-    ][-BRIEFING_OPEN:]
+    late = todos.overdue(say, undone.overdue(tx, chat, say.now, with_routines=True))
     text = paragraphs(
         [
             lines(
@@ -140,15 +134,10 @@ def _briefing(tx: Tx, say: Translator, chat: Chat, weather: Weather) -> tuple[Ma
                 "… /today" if today[BRIEFING_ENTRIES:] else None,
             )
             or say("Nothing is planned."),
-            lines(
-                say("<b>Not done yet</b>"),
-                *(f"• {short(f.title, 80)} ({say.near(f.scheduled_at)})" for f in undone),
-            )
-            if undone
-            else None,
+            late.text,
         ]
     )
-    return text, _ticks(undone)
+    return text, late.buttons
 
 
 def _ticks(fired: list[Firing]) -> Rows:

@@ -43,6 +43,9 @@ def explain(say: Translator, why: Refused | Unreadable | BadRule) -> Markup:
         "text_too_long": say("A text can have at most {count} characters.", count=limits.MAX_TEXT),
         "notes_too_long": say("Notes can have at most {count} characters.", count=limits.MAX_NOTES),
         "list_name_too_long": say("A list's name can have at most {count} characters.", count=limits.MAX_LIST_NAME),
+        "too_many_at_once": say(
+            "I can add at most {count} to-dos at once. Nothing is saved.", count=limits.MAX_AT_ONCE
+        ),
         "not_doable": say("Only a to-do or a reminder can be ticked off."),
         "done_already": say("That is done already."),
         "too_many_items": say(

@@ -25,6 +25,7 @@ class Style:
 STYLES = {
     ItemKind.APPOINTMENT: Style(later("Appointment"), drawing.BLUE, drawing.LIGHT_BLUE, has_dot=False),
     ItemKind.REMINDER: Style(later("Reminder"), drawing.AMBER, drawing.LIGHT_AMBER),
+    ItemKind.TODO: Style(later("To-do"), drawing.GREEN, drawing.LIGHT_GREEN),
 }
 HEADING, DAY_NUMBER, LABEL, SMALL = Font(42, bold=True), Font(36, bold=True), Font(27), Font(23)
 TITLES = [Font(size, bold=True) for size in (27, 25, 23, 21)]

@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 MAX_TEXT = 1000
+MAX_AT_ONCE = 50  # to-dos in one message
 MAX_LIST_NAME = 40
 MAX_NOTES = 3000
 MAX_PARTICIPANTS = 50
@@ -20,6 +21,7 @@ Reason = Literal[
     "no_text",
     "text_too_long",
     "notes_too_long",
+    "too_many_at_once",
     "list_name_too_long",
     "not_doable",
     "done_already",

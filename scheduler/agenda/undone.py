@@ -52,11 +52,36 @@ def waiting(tx: Tx, item: Item) -> Firing | None:
     return None
 
 
-def is_open(tx: Tx, item: Item) -> bool:
-    """Whether there is anything for `finish` to do."""
+def doable(tx: Tx, chat: Chat, now: datetime) -> list[Item]:
+    """What someone may say is done: open to-dos, and reminders that are coming, snoozed or overdue."""
+    rung = (firing.reminder.item for firing in [*stored.left_open(tx, chat), *firings.snoozed(tx, chat)])
+    return list(
+        dict.fromkeys([*stored.doable(tx, chat, now), *(i for i in rung if i.kind in DOABLE and not i.cancelled)])
+    )
+
+
+def next_start(tx: Tx, item: Item) -> datetime | None:
+    """The date that `finish` would mark as done, if there is any."""
     if item.kind != ItemKind.REMINDER:
-        return item.kind == ItemKind.TODO and not item.done_at
-    return any(reminder.next_due for reminder in item.reminders) or bool(waiting(tx, item))
+        return item.starts_at if item.kind == ItemKind.TODO and not item.done_at else None
+    firing = waiting(tx, item)
+    return firing.starts_at if firing else next((r.next_start for r in item.reminders if r.next_start), None)
+
+
+def is_at(tx: Tx, item: Item, timestamp: int) -> bool:
+    """Whether a button that was made for this date still holds. Only a repeat has other dates."""
+    start = next_start(tx, item)
+    repeats = item.repeats or schedule_of(item).after_done
+    return start is not None and (not repeats or int(start.timestamp()) == timestamp)
+
+
+def just_done(tx: Tx, item: Item, now: datetime) -> datetime | None:
+    """When a repeat was last done, if "it is done" more likely tells of that once more than of its next date."""
+    start, last = next_start(tx, item), stored.last_done(tx, item)
+    if not (start and last and last.done_at) or start <= now:
+        return None
+    since = last.done_at if schedule_of(item).after_done else max(last.done_at, last.starts_at)
+    return last.done_at if now - since < (start - now) / 2 else None
 
 
 def _is_routine(firing: Firing) -> bool:

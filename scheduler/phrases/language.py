@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache, cached_property
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 
 from rapidfuzz.distance import OSA
 
@@ -23,8 +24,10 @@ _LOOK_BACK = 3  # tokens
 
 class Language:
     def __init__(self, code: str) -> None:
-        common, own = ((_GRAMMARS / f"{name}.grammar").read_text("utf-8") for name in ("common", code))
-        grammar = Grammar("\n".join([common, own, _city_rule()]))
+        grammar = Grammar("\n".join([_source(_GRAMMARS, code), _city_rule()]))
+        self.known_words = _words(*grammar.rules.values())
+        # Each folder holds a topic's rules. Its words come after `known_words`, so they bear on no time.
+        grammar.add("\n".join(_source(topic, code) for topic in _GRAMMARS.iterdir() if topic.is_dir()))
         self.rules = grammar.rules
         self.counts_to_24 = grammar.settings["clock"] == ["24"]
         self.first_waking_hour = int(grammar.settings["first_waking_hour"][0])
@@ -32,7 +35,6 @@ class Language:
         self._little_words = {fold(word) for word in grammar.settings["little_words"]}
         self._time_words = _words(self.rules["piece"]) | {NUMBER}
         self._lone_words = {NUMBER} | {word for word in self._time_words if self._is_piece(word)}
-        self.known_words = _words(*self.rules.values())
         self._stems = _words(self.rules["stem"])
         self._mendable = _words(self.rules["mendable"])
         self._often_mistyped = self._mendable | _words(self.rules["often_mistyped"])
@@ -202,7 +204,11 @@ def _language(code: str) -> Language:
 
 @cache
 def _codes() -> list[str]:
-    return sorted({file.name.removesuffix(".grammar") for file in _GRAMMARS.iterdir()} - {"common"})
+    return sorted({file.name.removesuffix(".grammar") for file in _GRAMMARS.iterdir() if file.is_file()} - {"common"})
+
+
+def _source(folder: Traversable, code: str) -> str:
+    return "\n".join((folder / f"{name}.grammar").read_text("utf-8") for name in ("common", code))
 
 
 def _one_slip_from(word: str, words: set[str]) -> list[str]:

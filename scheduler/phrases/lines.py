@@ -10,6 +10,7 @@ from scheduler.phrases.timing import Purpose
 
 MOST_LINES = 20
 _BULLET = re.compile(r"^\s*(?:[-*•–]|\d\d?\))\s+")
+_BOX = re.compile(r"^\s*(?:\[ ?\]|☐)")
 _NUMBERING = re.compile(r"^\s*(\d\d?)\.\s+")
 
 
@@ -44,6 +45,12 @@ def plain_lines(text: str, now: datetime, locale: str) -> list[Request]:
         return bool(plain_request(line, now, locale)) or (may_be_new_entry(line) and not has_condition(line))
 
     return split_lines(text, now, locale) if all(map(is_plain, others)) else []
+
+
+def unbulleted(text: str) -> list[str]:
+    """The lines that say something, without their bullets, boxes and numbers."""
+    lines = (_BOX.sub("", _BULLET.sub("", line)).strip() for line in text.splitlines())
+    return _without_numbering([line for line in lines if line])
 
 
 def _without_numbering(lines: list[str]) -> list[str]:

@@ -27,10 +27,14 @@ _FIELDS = {*Meaning._fields, "value"}
 
 class Grammar:
     def __init__(self, source: str) -> None:
-        definitions = _DEFINITION.findall(_COMMENT.sub("", source))
-        self.settings = {name[1:]: body.split() for name, body in definitions if name[0] == "%"}
-        rules: dict[str, Alternatives] = defaultdict(Alternatives)
-        self._rules = rules
+        self.settings: dict[str, list[str]] = {}
+        self._rules: dict[str, Alternatives] = defaultdict(Alternatives)
+        self.add(source)
+
+    def add(self, source: str) -> None:
+        """Further rules, which may use those that are there."""
+        definitions, rules = _DEFINITION.findall(_COMMENT.sub("", source)), self._rules
+        self.settings |= {name[1:]: body.split() for name, body in definitions if name[0] == "%"}
         for name, body in definitions:
             if name[0] != "%":
                 rules[name].options += self._options(deque(_SYMBOL.findall(body)))
