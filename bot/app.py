@@ -19,6 +19,7 @@ from bot.chat.notices import report_failure, report_unreachable
 from bot.chat.platform import Platform
 from bot.chat.services import Services
 from bot.config.metrics import Metrics, Prometheus
+from bot.config.servers import read_servers
 from bot.config.settings import Settings
 from bot.dispatch.workers import Workers
 from bot.llm.speech import transcriber_for
@@ -89,6 +90,8 @@ class App:
             tasks.create_task(_for_good(self.alarm.run))
             tasks.create_task(_for_good(background.keep_fetching_weather, self.services, self._schedule_changed))
             tasks.create_task(_for_good(background.keep_pruning, self.services))
+            if self.services.models:
+                tasks.create_task(_for_good(background.keep_deleting_responses, self.services))
             if self.services.database.file:
                 tasks.create_task(_for_good(background.keep_backing_up, self.services))
                 tasks.create_task(_for_good(background.keep_erasing, self.services))
@@ -112,17 +115,23 @@ async def assembled(settings: Settings, platform: Platform, clock: Clock) -> Asy
         stack.callback(database.close)
         await asyncio.to_thread(migrate, database)
         http = await stack.enter_async_context(httpx.AsyncClient(follow_redirects=True))
-        models = None
+        models, servers, entries = None, {}, read_servers(settings.mcp_servers_file)
         if settings.has_model:
             from bot.llm.models import Models
 
             models = Models(settings, clock)
             stack.push_async_callback(models.close)
             prompt.declarations()  # now, and not while someone waits
+            hosted = [f"The hosted server {name}" for name, entry in entries.items() if entry.hosted]
+            models.require_responses_api([*settings.responses_options, *hosted])
+        if models and entries:
+            from bot.outside.servers import connected
+
+            servers = await stack.enter_async_context(connected(entries))
         if transcriber := transcriber_for(settings):
             stack.push_async_callback(transcriber.close)
         weather, metrics = Weather(settings, clock, http), Prometheus() if settings.metrics else Metrics()
-        yield App(Services(settings, database, clock, platform, weather, metrics, models, transcriber), http)
+        yield App(Services(settings, database, clock, platform, weather, metrics, models, transcriber, servers), http)
 
 
 async def run_telegram(settings: Settings, clock: Clock | None = None) -> None:

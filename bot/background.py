@@ -9,7 +9,8 @@ from datetime import timedelta
 import httpx
 
 from bot.chat.services import Services
-from storage import backup, due, erasure, pruning
+from bot.llm.failures import FailureKind, ModelFailure
+from storage import backup, due, erasure, pruning, responses
 from storage.database import Bell, StorageError
 
 log = logging.getLogger(__name__)
@@ -18,6 +19,7 @@ WEATHER_AHEAD, WEATHER_REMINDERS = timedelta(minutes=15), 2000
 WEATHER_SECONDS, HEARTBEAT_SECONDS, PRUNING_SECONDS = 60, 60, 3600
 FIRST_BACKUP_SECONDS, BACKUP_SECONDS, BACKUP_RETRY_SECONDS = 5, 60, 3600
 ERASURE_RETRY_SECONDS = 1
+DELETIONS, DELETION_SECONDS, DELETION_RETRY_SECONDS = 500, 20, 60
 
 
 async def fetch_weather(services: Services) -> None:
@@ -61,6 +63,34 @@ async def keep_erasing(services: Services) -> None:
         with suppress(StorageError, OSError):
             is_complete = await erasure.complete(services.database, services.platform.name, services.clock.now())
         await erased.wait(PRUNING_SECONDS if is_complete else ERASURE_RETRY_SECONDS)
+
+
+async def delete_responses(services: Services) -> bool:
+    """Have the provider delete some of what it keeps of erased chats and old turns. Returns whether that was all."""
+    assert services.models
+    now, deleted = services.clock.now(), []
+    unwanted = await services.database.read(lambda tx: responses.unwanted(tx, now, DELETIONS))
+    for response_id in unwanted:
+        try:
+            await services.models.first.forget(response_id, DELETION_SECONDS)
+            deleted.append(response_id)
+        except ModelFailure as failure:
+            log.warning("The provider did not delete a stored response: %s", failure.kind)
+            if failure.kind != FailureKind.REJECTED:  # the others would fare no better
+                break
+    if deleted:
+        await services.database.run(lambda tx: responses.remove(tx, deleted))
+    return len(deleted) == len(unwanted) < DELETIONS
+
+
+async def keep_deleting_responses(services: Services) -> None:
+    """Also with STORE_RESPONSES off, since it may have been on."""
+    erased = services.database.bell("erasure")
+    while True:
+        is_complete = False
+        with suppress(StorageError):
+            is_complete = await delete_responses(services)
+        await erased.wait(PRUNING_SECONDS if is_complete else DELETION_RETRY_SECONDS)
 
 
 async def keep_beating(url: str, http: httpx.AsyncClient, is_healthy: Callable[[], Awaitable[bool]]) -> None:

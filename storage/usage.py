@@ -8,6 +8,7 @@ from storage.database import Tx
 from storage.tables import Chat, Usage
 
 COUNTS = "requests", "model_requests", "calls", "input_tokens", "cached_tokens", "output_tokens"
+HOSTED = "web_search_calls", "file_search_calls", "code_interpreter_calls", "mcp_calls"
 
 _OF_PERSON = select(Usage).filter_by(day=bindparam("day"), person_id=bindparam("person"))
 _IN_CHAT = _OF_PERSON.filter_by(chat_id=bindparam("chat"))
@@ -26,5 +27,6 @@ def calls_by(tx: Tx, person_id: int, day: date) -> int:
 
 
 def totals(tx: Tx, since: date) -> dict[str, int]:
-    sums = tx.execute(select(*(func.sum(getattr(Usage, name)) for name in COUNTS)).where(Usage.day >= since)).one()
-    return {name: int(value or 0) for name, value in zip(COUNTS, sums, strict=True)}
+    names = *COUNTS, *HOSTED
+    sums = tx.execute(select(*(func.sum(getattr(Usage, name)) for name in names)).where(Usage.day >= since)).one()
+    return {name: int(value or 0) for name, value in zip(names, sums, strict=True)}

@@ -4,9 +4,9 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from bot.chat import questions
+from bot.chat import dialogues, questions
 from bot.chat.context import ChatContext
-from bot.chat.progress import Dialogue, Progress
+from bot.chat.progress import Dialogue
 from bot.chat.questions import Question
 from bot.chat.registry import pressed
 from bot.chat.replies import show
@@ -17,9 +17,7 @@ from bot.views import items
 from bot.views.messages import Rows, button, quoted, short
 from scheduler.agenda import texts
 from scheduler.agenda.limits import Refused
-from storage import inbox
 from storage import items as item_rows
-from storage.tables import InboxEntry
 
 MOST_CHOICES = 10
 
@@ -82,19 +80,6 @@ def choose(context: ChatContext, item_id: int) -> None:
 
 
 def _say_for_person(context: ChatContext, text: str) -> None:
-    """Queue the tap's meaning as a message: a tap may pass a turn at the model, and what it says must not."""
-    chat, key = context.chat, f"{context.entry.key} said"
-    said = context.incoming.model_copy(update={"key": key, "text": text, "button": None, "message_id": None})
-    entry = InboxEntry(
-        chat_id=chat.id,
-        platform=chat.platform,
-        key=key,
-        message_id=None,
-        written_at=said.at,
-        received_at=context.now,
-        incoming=said.model_dump(mode="json", exclude_defaults=True),
-    )
-    # A choice is the model's wording, so it goes straight back there, and is never taken for a command.
-    entry.progress = Progress(dialogue=Dialogue(said=text, focus_id=chat.focus_id)).model_dump(exclude_defaults=True)
-    chat.question_id = None
-    inbox.add(context.tx, entry)
+    """A choice is the model's wording, so it goes straight back there, and is never taken for a command."""
+    context.chat.question_id = None
+    dialogues.queue(context, Dialogue(said=text, focus_id=context.chat.focus_id))

@@ -1,14 +1,16 @@
 """The tool loop. Each reply is saved before its tools run, so a turn resumes where a crash left it."""
 
+from dataclasses import replace
 from functools import partial
 
-from bot.assistant import prompt, receipt, rounds, spending
+from bot.assistant import chain, files, prompt, receipt, rounds, spending
+from bot.assistant.outside import Offer
 from bot.chat.context import ChatContext
 from bot.chat.progress import Dialogue
 from bot.chat.turn import Job, Turn
 from bot.llm.apis import Prompt
 from bot.llm.failures import FailureKind, ModelFailure
-from bot.llm.transcript import Purpose, Said, Step
+from bot.llm.transcript import Purpose, Step
 from storage import inbox
 
 MAX_ROUNDS = 8
@@ -21,46 +23,53 @@ def begin(context: ChatContext) -> Job:
     fresh = Dialogue(said=context.text, focus_id=link.item_id if link else context.chat.focus_id)
     dialogue = context.progress.dialogue = context.progress.dialogue or fresh
     if not dialogue.steps and spending.is_over_limit(context):
-        return partial(_end, ModelFailure(FailureKind.DAILY_LIMIT))
+        return partial(_end, ModelFailure(FailureKind.DAILY_LIMIT), dialogue)
     inbox.move_to_model(context.tx, context.entry)
-    return partial(_converse, prompt.opening(context), dialogue)
+    return partial(_converse, prompt.opening(context, dialogue), Offer(context), dialogue)
 
 
-async def _converse(opening: list[Said | Step], dialogue: Dialogue, turn: Turn) -> None:
+async def _converse(opening: Prompt, offer: Offer, dialogue: Dialogue, turn: Turn) -> None:
     clock, models = turn.services.clock, turn.services.models
+    await offer.gather()
     deadline = clock.monotonic() + turn.services.settings.model_deadline_seconds
     try:
         async with turn.typing():
             while not _is_over(dialogue):
                 if any(call.result is None for call in dialogue.calls):
-                    dialogue = await rounds.run(turn, dialogue, deadline - clock.monotonic())
+                    dialogue = await rounds.run(turn, offer, dialogue, deadline - clock.monotonic())
                 elif models:
-                    step = await models.ask(_prompt(opening, dialogue), deadline - clock.monotonic())
+                    step = await models.ask(_prompt(opening, offer, dialogue), deadline - clock.monotonic())
+                    offer.mark_calls(step)
+                    await chain.keep_track(turn, step)
                     dialogue = await turn.step(partial(_record, step))
                 else:  # resumed after the operator removed it
                     raise ModelFailure(FailureKind.OUTAGE)
     except ModelFailure as failure:
-        return await _end(failure, turn)
-    return await _end(None, turn)
+        return await _end(failure, dialogue, turn)
+    return await _end(None, dialogue, turn)
 
 
-async def _end(failure: ModelFailure | None, turn: Turn) -> None:
-    await turn.conclude(partial(receipt.write, failure))
+async def _end(failure: ModelFailure | None, dialogue: Dialogue, turn: Turn) -> None:
+    await turn.conclude(partial(receipt.write, failure, await files.fetch(turn, dialogue)))
 
 
-def _prompt(opening: list[Said | Step], dialogue: Dialogue) -> Prompt:
+def _prompt(opening: Prompt, offer: Offer, dialogue: Dialogue) -> Prompt:
     """The list of tools never changes, which would break the cache; `allowed` narrows it."""
     allowed = [] if len(dialogue.steps) == MAX_ROUNDS - 1 else rounds.allowed_tools(dialogue)
-    return Prompt(prompt.INSTRUCTIONS, [*opening, *dialogue.entries()], prompt.declarations(), allowed)
+    entries = [*opening.entries, *dialogue.entries()]
+    return replace(
+        opening, entries=entries, allowed=allowed, outside_tools=offer.declarations, hosted_tools=offer.hosted
+    )
 
 
 def _record(step: Step, context: ChatContext) -> Dialogue:
     dialogue = rounds.dialogue_of(context)
-    spending.count_call(context, step.tokens)
+    spending.count_step(context, step)
     is_last = len(dialogue.steps) == MAX_ROUNDS - 1
-    is_empty_claim = step.purpose == Purpose.DONE and not (step.calls or context.has_card or dialogue.held)
+    has_done_something = context.has_card or dialogue.held or dialogue.has_acted_outside or step.found.files
+    is_empty_claim = step.purpose == Purpose.DONE and not (step.calls or has_done_something)
     if step.failure or (is_last and step.calls):  # not every provider obeys tool_choice
-        step = Step(failure=step.failure, tokens=step.tokens)
+        step = Step(failure=step.failure, tokens=step.tokens, found=step.found)
     elif is_empty_claim and not is_last and not any(earlier.follow_up for earlier in dialogue.steps):
         step.follow_up = NO_WRITE
     dialogue.steps.append(step)

@@ -3,11 +3,14 @@
 import json
 from functools import cache
 
+from bot.assistant import chain
 from bot.assistant.rounds import OFFERED
 from bot.chat.context import ChatContext
 from bot.chat.progress import Dialogue
+from bot.llm.apis import Prompt
 from bot.llm.schemas import strict_schema
-from bot.llm.transcript import Said, Step
+from bot.llm.transcript import Said
+from bot.tools import timetable
 from bot.tools.registry import Result
 from bot.tools.results import describe, describe_firing, stamp
 from scheduler.agenda import overview
@@ -39,9 +42,18 @@ def declarations() -> list[Json]:
     ]
 
 
-def opening(context: ChatContext) -> list[Said | Step]:
-    """All that comes between the instructions and the person's message."""
-    return [*(entry for dialogue in _history(context) for entry in dialogue.entries()), Said(text=_facts(context))]
+def opening(context: ChatContext, dialogue: Dialogue) -> Prompt:
+    """All that comes before the person's message, except for outside tools."""
+    settings, history = context.services.settings, _history(context)
+    if settings.store_responses:
+        chain.take_up(dialogue, history)
+    return Prompt(
+        INSTRUCTIONS,
+        [*(entry for earlier in history for entry in earlier.entries()), Said(text=_facts(context))],
+        declarations(),
+        grammars={timetable.book_timetable.__name__: timetable.GRAMMAR} if settings.timetable_grammar else {},
+        is_stored=settings.store_responses,
+    )
 
 
 def _history(context: ChatContext) -> list[Dialogue]:

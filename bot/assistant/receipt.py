@@ -8,21 +8,22 @@ from contextlib import suppress
 from markupsafe import Markup
 from pydantic import BaseModel, ValidationError
 
-from bot.assistant import asking, rounds, spending
+from bot.assistant import asking, files, rounds, spending
 from bot.chat import memory, questions
 from bot.chat.context import ChatContext
-from bot.chat.progress import Dialogue
+from bot.chat.progress import Chain, Dialogue
 from bot.chat.replies import reply
 from bot.features import approvals, requests
 from bot.llm.failures import FailureKind, ModelFailure
-from bot.llm.transcript import Call, Purpose, Step
+from bot.llm.transcript import Call, Consent, Findings, Purpose, Step
 from bot.tools.registry import Effect, Id
-from bot.views import markup, refusals
+from bot.views import findings, markup, refusals
 from bot.views.messages import dotted, lines, quiet, quoted, short
 from storage import items
 
 FITS_ON_CARD, MOST_FAILURES = 500, 10
 ENDED = "(That request ended here.)"
+NOT_KEPT, MADE_ONCE = "Not kept. Call again if you need it.", "The call was made. Its answer is not kept."
 
 
 class _Subject(BaseModel):
@@ -36,7 +37,8 @@ class _Subject(BaseModel):
     id: Id | None = None
 
 
-def write(failure: ModelFailure | None, context: ChatContext) -> None:
+def write(failure: ModelFailure | None, made: files.Fetched, context: ChatContext) -> None:
+    files.send(context, made)
     dialogue = rounds.dialogue_of(context)
     last = dialogue.steps[-1] if dialogue.steps else Step()
     failure = ModelFailure(last.failure) if last.failure else failure
@@ -49,8 +51,10 @@ def write(failure: ModelFailure | None, context: ChatContext) -> None:
         _report_failure(context, dialogue, failure)
     else:
         _report(context, dialogue, "" if is_said_by_card and not inquiry else words, inquiry)
-    if dialogue.held:
-        approvals.ask(context, dialogue.held)
+    if changes := [call for call in dialogue.held if not call.outside]:
+        approvals.ask(context, changes)
+    for call in (call for call in dialogue.held if call.outside):
+        approvals.ask_to_allow(context, call)
     _remember(context, dialogue, words)
 
 
@@ -66,6 +70,8 @@ def _report(context: ChatContext, dialogue: Dialogue, words: str, inquiry: askin
         looked_up, failed, state = [], [], say("Only what the card shows is saved")
     elif dialogue.held and not (parts or looked_up or failed):
         return  # the question for the tap says it all
+    elif dialogue.has_acted_outside:
+        state = say("Nothing in the agenda was changed")
     else:
         state = say("Nothing is saved yet") if inquiry or dialogue.held else say("Nothing was changed")
     *first, last = [quoted(part) for part in parts] or [Markup()]
@@ -86,16 +92,24 @@ def _report_failure(context: ChatContext, dialogue: Dialogue, failure: ModelFail
     stored = (
         say("What is shown above is saved; anything else is not.") if context.has_card else say("Nothing was saved.")
     )
-    text = lines(refusals.model_failure(say, failure) + " " + stored, *_failures(context, dialogue))
-    if context.has_card or dialogue.held or failure.kind == FailureKind.REFUSAL:
+    used = map(quiet, _used_outside(context, dialogue))
+    text = lines(refusals.model_failure(say, failure) + " " + stored, *_failures(context, dialogue), *used)
+    if context.has_card or dialogue.held or dialogue.has_acted_outside or failure.kind == FailureKind.REFUSAL:
         reply(context, text)
     else:
         requests.take_without_model(context, text)
 
 
 def _looked_up(context: ChatContext, dialogue: Dialogue) -> list[Markup]:
-    tools = [rounds.OFFERED[call.name] for call in dialogue.calls if call.result and not call.has_failed]
-    return list(dict.fromkeys(context.say(tool.worked) for tool in tools if tool.worked))
+    tools = [rounds.OFFERED.get(call.name) for call in dialogue.calls if call.result and not call.has_failed]
+    own = dict.fromkeys(context.say(tool.worked) for tool in tools if tool and tool.worked)
+    return [*own, *_used_outside(context, dialogue)]
+
+
+def _used_outside(context: ChatContext, dialogue: Dialogue) -> list[Markup]:
+    answered = [call.outside for call in dialogue.calls if call.id in dialogue.outside_text and not call.has_failed]
+    used = [findings.used(context.say, outside.label) for outside in answered if outside]
+    return list(dict.fromkeys(used + findings.hosted_uses(context.say, [step.found for step in dialogue.steps])))
 
 
 def _failures(context: ChatContext, dialogue: Dialogue) -> list[Markup]:
@@ -126,6 +140,11 @@ def _subject(context: ChatContext, call: Call) -> str | None:
 
 def _failure(context: ChatContext, call: Call, subject: str | None) -> Markup:
     say, tool = context.say, rounds.OFFERED.get(call.name)
+    if call.outside and call.outside.consent == Consent.USED:
+        label = short(call.outside.label, 60)
+        return say("⚠️ {tool} failed or gave no answer. Check whether it did anything; I won't repeat it.", tool=label)
+    if call.outside:
+        return findings.failed(say, call.outside.label)
     if tool and tool.failed:
         return say(tool.failed)
     if not subject:
@@ -139,11 +158,16 @@ def _failure(context: ChatContext, call: Call, subject: str | None) -> Markup:
 def _remember(context: ChatContext, dialogue: Dialogue, words: str) -> None:
     """Keep the turn for the next ones, without outside text, which could give them orders that need no tap."""
     steps = [step for step in dialogue.steps if not step.follow_up and (step.calls or step.text)]
+    chain = Chain(turns=dialogue.chain.turns, has_outside_text=dialogue.has_read_outside_text)
+    outcome = "nothing in the agenda was changed" if dialogue.has_acted_outside else "nothing was changed"
     for call in dialogue.calls:
         if call.id in dialogue.outside_text or call.result is None:
-            call.result = {"status": "Not kept. Call again if you need it."}
+            call.result = {"status": MADE_ONCE if call.outside and call.outside.consent == Consent.USED else NOT_KEPT}
+        call.outside = None
+    for step in (step for step in steps if step.found.calls):
+        step.source, step.raw, step.found = "", [], Findings()
     if not steps or steps[-1].calls:
         steps.append(Step(text=words or ENDED))
-    outcome = None if context.has_card else "nothing was changed"
-    memory.remember(context, Dialogue(said=dialogue.said, steps=steps, outcome=outcome))
+    kept = Dialogue(said=dialogue.said, steps=steps, outcome=None if context.has_card else outcome, chain=chain)
+    memory.remember(context, kept)
     context.progress.dialogue = None

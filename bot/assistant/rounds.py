@@ -3,20 +3,23 @@
 import asyncio
 from functools import partial
 
-from bot.assistant import asking
+from bot.assistant import asking, outside
 from bot.chat.context import ChatContext
 from bot.chat.progress import Dialogue
 from bot.chat.replies import reply
 from bot.chat.turn import Turn
 from bot.features import corrections
-from bot.llm.transcript import Call
+from bot.llm.transcript import Call, Consent
 from bot.tools import harm
 from bot.tools.context import NetworkContext, ToolError
 from bot.tools.registry import CALLERS_FAULTS, TOOLS, Effect, Result, error_of
+from storage.tables import Json
 
 MAX_WRITES, MAX_REQUESTS = 20, 12  # in a turn; to outside services in a round
 OFFERED = TOOLS | {asking.TOOL.name: asking.TOOL}
 WAITS_FOR_TAP = "Not done yet. The bot asks the person to confirm it with a tap."
+
+Outcome = Result | Json | Exception  # an outside tool's result has no model
 
 
 def dialogue_of(context: ChatContext) -> Dialogue:
@@ -25,6 +28,8 @@ def dialogue_of(context: ChatContext) -> Dialogue:
 
 
 def effect_of(call: Call) -> Effect | None:
+    if call.outside:
+        return Effect.READS if call.outside.consent == Consent.NOT_NEEDED else Effect.ADDS
     return OFFERED[call.name].effect if call.name in OFFERED else None
 
 
@@ -54,21 +59,37 @@ def only_repeats(dialogue: Dialogue) -> bool:
     return all(effect_of(c) != Effect.READS and (c.name, c.arguments, c.result) in seen for c in latest.calls)
 
 
-async def run(turn: Turn, dialogue: Dialogue, seconds: float) -> Dialogue:
+async def run(turn: Turn, offer: outside.Offer, dialogue: Dialogue, seconds: float) -> Dialogue:
     calls = [call for call in dialogue.steps[-1].calls if call.result is None]
     for call in calls:
         turn.services.platform.show_tool_call(call.name, call.arguments)
-    fetched: dict[str, Result | Exception] = {}
-    if outside := [call for call in calls if call.name in OFFERED and OFFERED[call.name].needs_network][:MAX_REQUESTS]:
-        network = await turn.step(lambda c: NetworkContext(c.chat, c.say, c.asked_at, c.services.weather))
-        results = await asyncio.gather(*(_fetch(network, call, seconds) for call in outside))
-        fetched = {call.id: result for call, result in zip(outside, results, strict=True)}
+    fetched: dict[str, Outcome] = {}
+    if remote := [call for call in calls if _needs_network(call)][:MAX_REQUESTS]:
+        network = await turn.step(_set_out)
+        results = await asyncio.gather(*(_fetch(turn, offer, network, call, seconds) for call in remote))
+        fetched = {call.id: result for call, result in zip(remote, results, strict=True)}
     return await turn.step(partial(_finish, fetched))
 
 
-async def _fetch(context: NetworkContext, call: Call, seconds: float) -> Result | Exception:
-    tool = OFFERED[call.name]
+def _needs_network(call: Call) -> bool:
+    if call.outside:
+        return call.outside.consent != Consent.NEEDED
+    return call.name in OFFERED and OFFERED[call.name].needs_network
+
+
+def _set_out(context: ChatContext) -> NetworkContext:
+    """Commit that an allowed call is begun: a turn that resumes after a crash then does not make it again."""
+    for call in dialogue_of(context).calls:
+        if call.outside and call.outside.consent == Consent.GIVEN:
+            call.outside.consent = Consent.USED
+    return NetworkContext(context.chat, context.say, context.asked_at, context.services.weather)
+
+
+async def _fetch(turn: Turn, offer: outside.Offer, context: NetworkContext, call: Call, seconds: float) -> Outcome:
     try:
+        if call.outside:
+            return await outside.make(turn, offer, call, call.outside, seconds)
+        tool = OFFERED[call.name]
         async with asyncio.timeout(seconds):
             result: Result = await tool.run(context, tool.arguments.model_validate_json(call.arguments))
     except TimeoutError:
@@ -78,7 +99,7 @@ async def _fetch(context: NetworkContext, call: Call, seconds: float) -> Result 
     return result
 
 
-def _finish(fetched: dict[str, Result | Exception], context: ChatContext) -> Dialogue:
+def _finish(fetched: dict[str, Outcome], context: ChatContext) -> Dialogue:
     """Run what is left, so that every result commits together with its write."""
     dialogue, chat = dialogue_of(context), context.chat
     chat.focus_id = dialogue.focus_id
@@ -86,11 +107,15 @@ def _finish(fetched: dict[str, Result | Exception], context: ChatContext) -> Dia
         outcome = fetched.get(call.id) or _call(context, dialogue, call)
         if isinstance(outcome, harm.NeedsTap):
             call.result = {"status": WAITS_FOR_TAP}
-            dialogue.held += [outcome.held] * (outcome.held not in dialogue.held)
+            if not any((held.name, held.arguments) == (call.name, call.arguments) for held in dialogue.held):
+                dialogue.held.append(outcome.held)
         elif isinstance(outcome, Exception):
             call.result = error_of(outcome, context.say)
             if call.name == "create_appointment":  # its reminder must not go to an older one
                 chat.focus_id = None
+        elif isinstance(outcome, dict):
+            call.result = outcome
+            dialogue.outside_text.append(call.id)
         else:
             call.result = outcome.as_json()
             dialogue.outside_text += [call.id] * outcome.has_outside_text
@@ -109,14 +134,17 @@ def _in_order(calls: list[Call]) -> list[Call]:
 
 
 def _call(context: ChatContext, dialogue: Dialogue, call: Call) -> Result | Exception:
-    if not (tool := OFFERED.get(call.name)):
+    if not (call.outside or call.name in OFFERED):
         return ToolError(f"There is no such tool. There are: {', '.join(OFFERED)}.")
-    if tool.needs_network:
+    if _needs_network(call):
         return ToolError(f"At most {MAX_REQUESTS} such calls at once.")
-    if tool.name not in (allowed_tools(dialogue) or OFFERED):
+    if (allowed := allowed_tools(dialogue)) and call.name not in allowed:
         return ToolError(f"At most {MAX_WRITES} writes a turn. Tell the person what is left.")
     cancellations = {c.arguments for c in dialogue.calls if effect_of(c) == Effect.CANCELS and not c.has_failed}
     try:
-        return harm.run_unless_harmful(context, tool, call.arguments, len(cancellations), bool(dialogue.outside_text))
+        if call.outside:
+            return harm.NeedsTap(outside.held(call, call.outside))
+        tool, is_wary = OFFERED[call.name], dialogue.has_read_outside_text
+        return harm.run_unless_harmful(context, tool, call.arguments, len(cancellations), is_wary)
     except (harm.NeedsTap, *CALLERS_FAULTS) as fault:
         return fault

@@ -3,7 +3,7 @@
 from bot.chat.context import ChatContext
 from bot.chat.notices import tell_owner
 from bot.llm.failures import FailureKind, ModelFailure
-from bot.llm.transcript import Tokens
+from bot.llm.transcript import Step, Tokens
 from bot.views.refusals import model_failure
 from storage import usage
 
@@ -29,6 +29,17 @@ def count_call(context: ChatContext, tokens: Tokens) -> None:
     so_far = context.progress.tokens or Tokens()
     context.progress.tokens = Tokens(**{name: getattr(so_far, name) + count for name, count in tokens})
     context.services.metrics.used_tokens(tokens.model_dump())
+
+
+def count_step(context: ChatContext, step: Step) -> None:
+    """Count a reply, with the calls that the provider made within it to its own tools."""
+    count_call(context, step.tokens)
+    for call in step.found.calls:
+        counts, column = (
+            usage.of(context.tx, context.chat, context.incoming.person_id, context.now.date()),
+            f"{call.kind}_calls",
+        )
+        setattr(counts, column, getattr(counts, column) + 1)
 
 
 def report(context: ChatContext, failure: ModelFailure) -> None:

@@ -3,8 +3,15 @@
 from pydantic import BaseModel
 
 from bot.chat.platform import Incoming
-from bot.llm.transcript import Call, Said, Step, Tokens
+from bot.llm.transcript import Call, Consent, Said, Step, Tokens
 from bot.tools.harm import HeldCall
+
+
+class Chain(BaseModel):
+    """What the provider has of the conversation, where it keeps it."""
+
+    turns: int = 1
+    has_outside_text: bool = False
 
 
 class Dialogue(BaseModel):
@@ -16,10 +23,20 @@ class Dialogue(BaseModel):
     focus_id: int | None = None  # the turn's own, since a command may pass it
     held: list[HeldCall] = []
     outside_text: list[str] = []  # the ids of the calls whose results hold some
+    chain: Chain = Chain()
 
     @property
     def calls(self) -> list[Call]:
         return [call for step in self.steps for call in step.calls]
+
+    @property
+    def has_read_outside_text(self) -> bool:
+        return bool(self.outside_text) or self.chain.has_outside_text or any(step.found.calls for step in self.steps)
+
+    @property
+    def has_acted_outside(self) -> bool:
+        """Whether a call that the person allowed may have changed something elsewhere."""
+        return any(call.outside and call.outside.consent == Consent.USED for call in self.calls)
 
     def entries(self) -> list[Said | Step]:
         if self.outcome and not self.steps:

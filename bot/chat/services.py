@@ -1,6 +1,7 @@
 """The parts that live as long as the process."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from bot.chat.platform import Platform
@@ -11,8 +12,9 @@ from bot.weather import Weather
 from scheduler.time.clock import Clock
 from storage.database import Database
 
-if TYPE_CHECKING:  # a bot without a model never loads openai
+if TYPE_CHECKING:  # a bot without a model never loads openai, nor one without outside servers mcp
     from bot.llm.models import Models
+    from bot.outside.servers import Server
 
 
 @dataclass(frozen=True)
@@ -25,3 +27,4 @@ class Services:
     metrics: Metrics
     models: "Models | None"
     transcriber: Transcriber | None
+    servers: "Mapping[str, Server]" = field(default_factory=dict)

@@ -5,11 +5,13 @@ from typing import ClassVar
 
 from markupsafe import Markup
 
-from bot.chat import memory, questions
+from bot.chat import dialogues, memory, questions
 from bot.chat.context import ChatContext
+from bot.chat.progress import Dialogue
 from bot.chat.registry import pressed
-from bot.chat.replies import reply
+from bot.chat.replies import reply, show
 from bot.features import changes
+from bot.llm.transcript import Call, Consent, Outside, Step
 from bot.tools.context import ToolError
 from bot.tools.harm import HeldCall
 from bot.tools.registry import TOOLS, Effect
@@ -21,6 +23,7 @@ from storage.drafts import DraftData
 
 PER_MESSAGE = 3000  # characters of previews
 ASK_AGAIN_AFTER = timedelta(minutes=10)
+ALLOWED = "[The person tapped Allow for this call. Tell them what came of it, and finish what they had asked for.]"
 
 
 class Approval(DraftData):
@@ -28,6 +31,7 @@ class Approval(DraftData):
     calls: list[HeldCall]
     asked_at: datetime  # their "tomorrow" counts from here, however late the tap
     program: str | None = None  # None: the assistant asks
+    person: int | None = None  # who alone may agree; None: anyone in the chat
 
 
 def is_asked(context: ChatContext, call: HeldCall) -> bool:
@@ -56,9 +60,34 @@ def ask(context: ChatContext, calls: list[HeldCall], program: str | None = None)
     reply(context, paragraphs([text, closing]), [buttons])
 
 
+def ask_to_allow(context: ChatContext, call: HeldCall) -> None:
+    """A call to an outside tool has no Undo, so each gets a question of its own."""
+    say, person = context.say, context.incoming.person_id
+    draft = questions.keep(context, Approval(calls=[call], asked_at=context.asked_at, person=person))
+    buttons = [button(say.label("✅ Allow"), "approve", draft.id), button(say.label("No"), "dismiss", draft.id)]
+    asking = lines(say("🔌 May I use this outside tool?"), Markup(call.preview))
+    reply(context, paragraphs([asking, say("<i>Nothing of this is done before you tap.</i>")]), [buttons])
+
+
 @pressed("approve")
 def approve(context: ChatContext, draft_id: int) -> None:
+    if questions.kept(context, draft_id, Approval).person not in (None, context.incoming.person_id):
+        return reply(context, context.say("Only the person who asked for that can allow it."))
     approval = questions.take(context, draft_id, Approval)
+    if outside := approval.calls[0].outside:
+        return _allow(context, approval.calls[0], outside)
+    return _run(context, approval)
+
+
+def _allow(context: ChatContext, held: HeldCall, outside: Outside) -> None:
+    """Begin a turn of the model that opens with the call, so that it can go on with the result."""
+    allowed = outside.model_copy(update={"consent": Consent.GIVEN})
+    call = Call(id=f"allowed_{context.entry.id}", name=held.name, arguments=held.arguments, outside=allowed)
+    show(context, lines(context.say("🔌 Allowed:"), Markup(held.preview)))
+    dialogues.queue(context, Dialogue(said=ALLOWED, steps=[Step(calls=[call])], focus_id=context.chat.focus_id))
+
+
+def _run(context: ChatContext, approval: Approval) -> None:
     if any(context.item(id).version != seen for call in approval.calls for id, seen in call.versions.items()):
         raise Refused("gone")
     context.asked_at = approval.asked_at

@@ -150,6 +150,15 @@ def stats(context: ChatContext, _: str) -> None:
         ),
         say("Model calls: {count}", count=number["calls"]),
         say(
+            "The provider's tools: web search {web}, file search {files}, code {code}, MCP {mcp}",
+            web=number["web_search_calls"],
+            files=number["file_search_calls"],
+            code=number["code_interpreter_calls"],
+            mcp=number["mcp_calls"],
+        )
+        if any(counts[name] for name in usage.HOSTED)
+        else None,
+        say(
             "Tokens: {input} in ({share} cached), {output} out",
             input=number["input_tokens"],
             output=number["output_tokens"],

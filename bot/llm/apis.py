@@ -1,17 +1,18 @@
 """The two APIs' shapes: Responses, and Chat Completions for any compatible provider."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 from uuid import uuid4
 
+from bot.llm import hosted
 from bot.llm.failures import FailureKind
 from bot.llm.schemas import strict_schema
-from bot.llm.transcript import Call, FinalAnswer, Said, Step, Tokens
+from bot.llm.transcript import Call, FinalAnswer, HostedKind, Said, Step, Tokens
 from storage.tables import Json
 
-MAX_OUTPUT_TOKENS = 4000  # reasoning counts too
+MAX_OUTPUT_TOKENS = 8000  # a full timetable fits; reasoning counts too
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,24 @@ class Prompt:
     allowed: Sequence[str] | None = None  # None: all of them
     schema: Json | None = None  # the reply is JSON of this shape
     wants_json: bool = False  # the reply is JSON of any shape
+    outside_tools: Sequence[Json] = ()  # like `tools`, but others wrote their schemas, which need not be strict
+    # These three are for the Responses API alone.
+    hosted_tools: Sequence[Json] = ()
+    grammars: Mapping[str, str] = field(default_factory=dict)  # in Lark, for the tools that are to be custom ones
+    is_stored: bool = False  # the provider keeps the reply, and goes on from the last one that it has
+
+    @property
+    def functions(self) -> list[Json]:
+        own = [{"strict": True, **tool} for tool in self.tools]
+        return own + [{"strict": False, **tool} for tool in self.outside_tools]
+
+    @property
+    def last_stored(self) -> tuple[Step, Sequence[Said | Step]] | None:
+        """The latest step that the provider can go on from, and the entries after it."""
+        for position, entry in reversed(list(enumerate(self.entries))):
+            if self.is_stored and isinstance(entry, Step) and entry.response_id and not entry.is_dead_end:
+                return entry, self.entries[position + 1 :]
+        return None
 
     def plainer(self) -> Iterator["Prompt"]:
         """The same question in forms that ask less and less of a provider, for one that has rejected it."""
@@ -29,11 +48,15 @@ class Prompt:
             instructions = f"{self.instructions}\nAnswer with one JSON object of this schema: {_json(self.schema)}"
             yield replace(self, instructions=instructions, schema=None, wants_json=True)
             yield replace(self, instructions=instructions, schema=None)
+        plain = self
+        if self.last_stored:  # the provider may have lost it
+            yield (plain := replace(plain, entries=_with(plain.entries, response_id=None)))
         # Signed or encrypted reasoning can become unreadable to its own provider. Without a source, it stays here.
-        turn = max((n for n, entry in enumerate(self.entries) if isinstance(entry, Said)), default=0)
-        earlier = [e.model_copy(update={"source": ""}) if isinstance(e, Step) else e for e in self.entries[:turn]]
-        if earlier != list(self.entries[:turn]):
-            yield replace(self, entries=[*earlier, *self.entries[turn:]])
+        turn = max((n for n, entry in enumerate(plain.entries) if isinstance(entry, Said)), default=0)
+        if (earlier := _with(plain.entries[:turn], source="")) != list(plain.entries[:turn]):
+            yield (plain := replace(plain, entries=[*earlier, *plain.entries[turn:]]))
+        if self.outside_tools or self.hosted_tools or self.grammars:  # one bad schema must not end every turn
+            yield replace(plain, outside_tools=(), hosted_tools=(), grammars={})
 
 
 class Api(Protocol):
@@ -50,17 +73,23 @@ class Responses:
     path = "/responses"
 
     def request(self, prompt: Prompt, source: str) -> Json:
-        body: Json = {
-            "input": [{"role": "developer", "content": prompt.instructions}, *self._items(prompt, source)],
-            "store": False,
+        hosted_kinds = {tool["type"] for tool in prompt.hosted_tools}
+        body: Json = self._conversation(prompt, source) | {
+            "store": prompt.is_stored,
             "include": ["reasoning.encrypted_content"],
             "max_output_tokens": MAX_OUTPUT_TOKENS,
         }
         if prompt.tools:
-            body["tools"] = [{"type": "function", "strict": True, **tool} for tool in prompt.tools]
+            body["tools"] = [*(self._declared(tool, prompt) for tool in prompt.functions), *prompt.hosted_tools]
+        if hosted_kinds:
+            body["max_tool_calls"] = hosted.MAX_CALLS
+        if HostedKind.WEB_SEARCH in hosted_kinds:
+            body["include"].append("web_search_call.action.sources")
         if prompt.allowed is not None:
             subset = [{"type": "function", "name": name} for name in prompt.allowed]
             body["tool_choice"] = {"type": "allowed_tools", "mode": "auto", "tools": subset} if subset else "none"
+        if HostedKind.CODE_INTERPRETER in hosted_kinds:
+            return body  # only citations name its files, and an answer in a fixed form may have none
         if schema := strict_schema(FinalAnswer) if prompt.tools else prompt.schema:
             body["text"] = {"format": {"type": "json_schema", "name": "answer", "strict": True, "schema": schema}}
         elif prompt.wants_json:
@@ -77,7 +106,7 @@ class Responses:
         cached = (used.get("input_tokens_details") or {}).get("cached_tokens")
         return Step(
             text="\n\n".join(part["text"] for part in parts if part["type"] == "output_text"),
-            calls=[_call(item, "call_id", item) for item in output if item["type"] == "function_call"],
+            calls=[*self._calls(output), *hosted.approval_requests(output)],
             failure=_failure(
                 filtered or any(part["type"] == "refusal" for part in parts),
                 reply.get("status") == "incomplete",
@@ -86,10 +115,42 @@ class Responses:
                 input=used.get("input_tokens") or 0, cached=cached or 0, output=used.get("output_tokens") or 0
             ),
             raw=output,
+            found=hosted.findings(output),
         )
 
-    def _items(self, prompt: Prompt, source: str) -> Iterator[Json]:
-        for entry in _replayable(prompt, source):
+    def _declared(self, tool: Json, prompt: Prompt) -> Json:
+        if not (grammar := prompt.grammars.get(tool["name"])):
+            return {"type": "function", **tool}
+        form = {"type": "grammar", "syntax": "lark", "definition": grammar}
+        return {"type": "custom", "name": tool["name"], "description": tool["description"], "format": form}
+
+    def _calls(self, output: list[Json]) -> Iterator[Call]:
+        for item in output:
+            if item["type"] == "function_call":
+                yield _call(item, "call_id", item)
+            elif item["type"] == "custom_tool_call":
+                arguments = _json({"text": item["input"]})
+                yield Call(id=item["call_id"], name=item["name"], arguments=arguments, is_custom=True)
+
+    def _conversation(self, prompt: Prompt, source: str) -> Json:
+        if not prompt.is_stored:
+            opening = {"role": "developer", "content": prompt.instructions}
+            return {"input": [opening, *self._items(prompt.entries, source)]}
+        # As a message, the instructions would stay in the chain, once for each request.
+        if not (stored := prompt.last_stored):
+            return {"instructions": prompt.instructions, "input": list(self._items(prompt.entries, source))}
+        step, later = stored
+        follow_up = [Said(text=step.follow_up)] if step.follow_up else []
+        items = [*self._results(step), *self._items([*follow_up, *later], source)]
+        return {"instructions": prompt.instructions, "previous_response_id": step.response_id, "input": items}
+
+    def _results(self, step: Step) -> Iterator[Json]:
+        for call in step.calls:
+            kind = "custom_tool_call_output" if call.is_custom else "function_call_output"
+            yield {"type": kind, "call_id": call.id, "output": _json(call.result)}
+
+    def _items(self, entries: Sequence[Said | Step], source: str) -> Iterator[Json]:
+        for entry in _replayable(entries, source):
             if isinstance(entry, Said):
                 images = [{"type": "input_image", "image_url": url} for url in entry.images]
                 yield {
@@ -102,8 +163,7 @@ class Responses:
                 for c in entry.calls
             ]
             yield from entry.raw or made_up or [{"role": "assistant", "content": entry.text}]
-            for call in entry.calls:
-                yield {"type": "function_call_output", "call_id": call.id, "output": _json(call.result)}
+            yield from self._results(entry)
 
 
 @dataclass(frozen=True)
@@ -117,7 +177,7 @@ class ChatCompletions:
             "max_completion_tokens" if self.is_openai else "max_tokens": MAX_OUTPUT_TOKENS,
         }
         if prompt.tools:
-            body["tools"] = [{"type": "function", "function": {"strict": True, **tool}} for tool in prompt.tools]
+            body["tools"] = [{"type": "function", "function": tool} for tool in prompt.functions]
         if prompt.allowed and self.is_openai:
             subset = [{"type": "function", "function": {"name": name}} for name in prompt.allowed]
             body["tool_choice"] = {
@@ -155,7 +215,7 @@ class ChatCompletions:
         )
 
     def _messages(self, prompt: Prompt, source: str) -> Iterator[Json]:
-        entries = list(_replayable(prompt, source))
+        entries = list(_replayable(prompt.entries, source))
         # A provider that sends its reasoning wants the field on every message of the assistant's, even empty.
         reasons = any("reasoning_content" in raw for entry in entries if isinstance(entry, Step) for raw in entry.raw)
         for entry in entries:
@@ -180,9 +240,13 @@ class ChatCompletions:
                 yield {"role": "tool", "tool_call_id": call.id, "content": _json(call.result)}
 
 
-def _replayable(prompt: Prompt, source: str) -> Iterator[Said | Step]:
+def _with(entries: Sequence[Said | Step], **fields: object) -> list[Said | Step]:
+    return [entry.model_copy(update=fields) if isinstance(entry, Step) else entry for entry in entries]
+
+
+def _replayable(entries: Sequence[Said | Step], source: str) -> Iterator[Said | Step]:
     """Another model's calls carry no signature that this one would accept, so they are told, not replayed."""
-    for entry in prompt.entries:
+    for entry in entries:
         if isinstance(entry, Said) or entry.source == source:
             yield entry
         elif entry.calls:

@@ -4,20 +4,25 @@ import asyncio
 import json
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from hashlib import sha256
+from urllib.parse import quote
 from uuid import uuid4
 
+import httpx2
 import openai
 from pydantic import ValidationError
 
-from bot.config.settings import Settings
-from bot.llm.apis import Api, ChatCompletions, Prompt, Responses
+from bot.config.settings import Settings, SettingsError
+from bot.llm import hosted
+from bot.llm.apis import MAX_OUTPUT_TOKENS, Api, ChatCompletions, Prompt, Responses
 from bot.llm.endpoints import Endpoint, endpoint
 from bot.llm.failures import FailureKind, ModelFailure
-from bot.llm.transcript import Call, FinalAnswer, Step
+from bot.llm.transcript import Call, FinalAnswer, MadeFile, Step
 from scheduler.time.clock import Clock
+from storage.tables import Json
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +38,7 @@ def client_for(at: Endpoint) -> openai.AsyncOpenAI:
 
 class Model:
     def __init__(self, name: str, at: Endpoint, api: str | None, temperature: float | None) -> None:
-        self._client = client_for(at)
+        self._client, self.url = client_for(at), at.url
         is_openai = self._client.base_url.host == "api.openai.com"
         uses_responses = api == "responses" if api else is_openai
         self.api: Api = Responses() if uses_responses else ChatCompletions(is_openai)
@@ -58,24 +63,54 @@ class Model:
                         log.debug("Model %s rejected a request: %s", self.name, failure.detail)
                 return await self._ask_once(plainest)
 
+    async def approve(self, request: list[Json], declared: Json, seconds: float) -> Step:
+        """Have the provider make the call that it asked about. Nothing is tried again, or it might run twice."""
+        with as_failures():
+            async with asyncio.timeout(seconds):
+                return await self._post(hosted.approving(request, declared) | {"max_output_tokens": MAX_OUTPUT_TOKENS})
+
+    async def download(self, file: MadeFile, most: int, seconds: float) -> bytes | None:
+        """None if it cannot be had, or has more than `most` bytes."""
+        content, files = bytearray(), self._client.containers.files.content.with_streaming_response
+        with suppress(ModelFailure, httpx2.HTTPError), as_failures():
+            async with asyncio.timeout(seconds), files.retrieve(file.file_id, container_id=file.container_id) as reply:
+                async for chunk in reply.iter_bytes():
+                    content += chunk
+                    if len(content) > most:
+                        return None
+            return bytes(content)
+        return None
+
+    async def forget(self, response_id: str, seconds: float) -> None:
+        """Have the provider delete a response that it keeps."""
+        with as_failures(), suppress(openai.NotFoundError):
+            async with asyncio.timeout(seconds):
+                await self._client.delete(f"/responses/{quote(response_id, safe='')}", cast_to=object)
+
     async def _ask_once(self, prompt: Prompt) -> Step:
-        body = self._fixed | self.api.request(prompt, self._source)
+        step = await self._post(self.api.request(prompt, self._source))
+        step.source, step.text = self._source, re.sub(r"(?s)^.*</think>", "", step.text).strip()
+        if any(call.outside for call in step.calls):  # replayed, a request for approval would want its answer now
+            step.source, step.raw, step.is_dead_end = "", [], True
+        if not step.calls and (printed := list(_printed_calls(step.text, prompt))):
+            step.calls, step.text, step.raw, step.is_dead_end = printed, "", [], True
+        elif prompt.tools:
+            with suppress(ValidationError):  # plain text is always accepted
+                answer = FinalAnswer.model_validate_json(step.text)
+                step.purpose, step.text = answer.kind, answer.text
+        return step
+
+    async def _post(self, body: Json) -> Step:
         with as_failures():
             # Untyped: the SDK validates no reply, and providers add fields that must go back as they came.
-            reply = await self._client.post(self.api.path, body=body, cast_to=object)
+            reply = await self._client.post(self.api.path, body=self._fixed | body, cast_to=object)
         try:
             if not isinstance(reply, dict) or reply.get("error"):
                 raise _failure(None, reply)
             step = self.api.step(reply)
         except (LookupError, TypeError, AttributeError, ValueError):
             raise ModelFailure(FailureKind.OUTAGE, "a reply of an unknown shape") from None
-        step.source, step.text = self._source, re.sub(r"(?s)^.*</think>", "", step.text).strip()
-        if not step.calls and (printed := list(_printed_calls(step.text, prompt))):
-            step.calls, step.text, step.raw = printed, "", []
-        elif prompt.tools:
-            with suppress(ValidationError):  # plain text is always accepted
-                answer = FinalAnswer.model_validate_json(step.text)
-                step.purpose, step.text = answer.kind, answer.text
+        step.response_id = reply.get("id") if body.get("store") else None
         return step
 
     async def close(self) -> None:
@@ -86,19 +121,24 @@ class Models:
     def __init__(self, settings: Settings, clock: Clock) -> None:
         s = settings
         first, spare = endpoint(s), endpoint(s, s.fallback_base_url, s.fallback_api_key)
-        self.all = [Model(s.openai_model, first, s.openai_api, s.model_temperature)]
+        self.first = Model(s.openai_model, first, s.openai_api, s.model_temperature)
+        self.all = [self.first]
         if s.fallback_model:
             api = s.fallback_api or (s.openai_api if spare.url == first.url else None)
             self.all.append(Model(s.fallback_model, spare, api, None))
         self._clock = clock
         self._first_rests_until = 0.0
 
+    def require_responses_api(self, options: Sequence[str]) -> None:
+        if options and not isinstance(self.first.api, Responses):
+            raise SettingsError(f"{options[0]} needs the Responses API. Set OPENAI_API=responses, or turn it off.")
+
     async def ask(self, prompt: Prompt, seconds: float) -> Step:
         """Two tries within `seconds`: the second goes to the other model, or to the same after a moment."""
         began = self._clock.monotonic()
         first, second = (self.all * 2)[:2] if began >= self._first_rests_until else self.all[::-1]
         try:
-            return await first.ask(prompt, seconds if first is second else seconds / 2)
+            return await self._ask(first, prompt, seconds if first is second else seconds / 2)
         except ModelFailure as failure:
             log.warning("Model %s failed: %s", first.name, failure.kind)
             log.debug("It said: %s", failure.detail)
@@ -108,7 +148,12 @@ class Models:
                 await asyncio.sleep(RETRY_SECONDS)
             elif failure.kind != FailureKind.REJECTED:
                 self._first_rests_until = self._clock.monotonic() + RESTING_SECONDS * (first is self.all[0])
-        return await second.ask(prompt, seconds - (self._clock.monotonic() - began))
+        return await self._ask(second, prompt, seconds - (self._clock.monotonic() - began))
+
+    async def _ask(self, model: Model, prompt: Prompt, seconds: float) -> Step:
+        """Only the first model's provider gets the hosted servers' keys, and keeps conversations."""
+        is_elsewhere = model.url != self.first.url
+        return await model.ask(replace(prompt, hosted_tools=(), is_stored=False) if is_elsewhere else prompt, seconds)
 
     async def close(self) -> None:
         for model in self.all:
@@ -139,14 +184,14 @@ def _failure(status: int | None, body: object) -> ModelFailure:
         kind = FailureKind.WRONG_KEY
     elif status == 429:
         kind = FailureKind.RATE_LIMIT
-    elif status in (400, 404, 413, 415, 422):
+    elif status in (400, 404, 413, 415, 422, 424):  # the last: a hosted MCP server is away
         kind = FailureKind.REJECTED
     return ModelFailure(kind, text[:300])
 
 
 def _printed_calls(text: str, prompt: Prompt) -> Iterator[Call]:
     """The calls in a reply's text, where a server without a tool parser leaves them."""
-    names, decoder = {tool["name"] for tool in prompt.tools}, json.JSONDecoder()
+    names, decoder = {tool["name"] for tool in prompt.functions}, json.JSONDecoder()
     for opening in re.finditer(r'\{\s*"name"\s*:', text):
         try:
             call, _ = decoder.raw_decode(text, opening.start())

@@ -79,12 +79,14 @@ class Server:
     async def keep_connected(self) -> None:
         pause = FIRST_PAUSE
         while True:
+            established = asyncio.Event()
             try:
-                await self._hold_connection()
+                await self._hold_connection(established)
                 pause = FIRST_PAUSE
             except Exception as fault:  # whatever it is, the bot goes on
                 log.warning("The MCP server %s failed: %s", self._name, _kind_of(fault))
                 pause = min(pause * 2, LONGEST_PAUSE)
+            if not established.is_set():  # otherwise a call that waits gets a new attempt
                 self._is_wanted.clear()
                 self._has_tried.set()
             with suppress(TimeoutError):
@@ -100,7 +102,7 @@ class Server:
                     await self._has_tried.wait()
         return self._client
 
-    async def _hold_connection(self) -> None:
+    async def _hold_connection(self, established: asyncio.Event) -> None:
         self._allowance.renew()
         self._is_broken.clear()
         way = transport(self.entry, self._allowance)
@@ -109,6 +111,7 @@ class Server:
                 self.tools = await self._list_tools(client)
                 patience.reschedule(None)
                 self._client = client
+                established.set()
                 self._is_wanted.clear()
                 self._has_tried.set()
                 await self._is_broken.wait()

@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel
 
+from bot.llm.transcript import Outside
 from bot.tools.context import ToolContext
 from bot.tools.registry import Result, Tool
 from bot.views import cards
@@ -13,12 +14,13 @@ CANCEL_WITHOUT_ASKING = 3
 
 
 class HeldCall(BaseModel):
-    """A sound call that was taken back, to be run again after the tap."""
+    """A sound call that was taken back or not yet made, to be run after the tap."""
 
     name: str
     arguments: str
     preview: str  # HTML
     versions: dict[int, int]  # of the items that it changes, as the preview saw them
+    outside: Outside | None = None
 
 
 class NeedsTap(Exception):

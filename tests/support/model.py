@@ -20,6 +20,8 @@ class Reply:
     calls: tuple = ()  # (name, arguments as a dict or as they are to be sent)
     refusal: bool = False
     cut_off: bool = False
+    items: tuple = ()  # further output of the Responses API, before the calls
+    annotations: tuple = ()
 
 
 def calls(*pairs, **more):
@@ -87,6 +89,8 @@ class Model(Loopback):
         self.requests, self.complaints, self.uploads = [], [], []
         self.heard = "nothing"
         self.seconds = 0
+        self.stored, self.files = {}, {}  # by id: the items of a response's whole chain; a container file's bytes
+        self.deletes = True
         self._signatures, self._numbers = {}, count(1)
 
     def will(self, *replies):
@@ -102,7 +106,15 @@ class Model(Loopback):
             self.uploads.append((await request.post())["file"].filename)
             heard = await _resolved(self.heard, None)
             return web.json_response({"text": heard}) if isinstance(heard, str) else heard
+        if request.method == "DELETE":
+            status = 503 if not self.deletes else 200 if self.stored.pop(request.url.name, None) else 404
+            return web.json_response({}, status=status)
+        if request.path.endswith("/content"):
+            content = self.files.get(request.url.parent.name)
+            return web.Response(body=content, status=200 if content else 404)
         self.requests.append(asked := Request(await request.json(), request.headers["Authorization"]))
+        if (previous := asked.body.get("previous_response_id")) and previous not in self.stored:
+            return web.json_response({"error": {"code": "previous_response_not_found"}}, status=400)
         reply = self.script.popleft() if self.script else self.otherwise
         if complaint := self._complaint(asked) or (reply is None and "the script has run out"):
             self.complaints.append(complaint)
@@ -112,16 +124,28 @@ class Model(Loopback):
         if isinstance(reply, web.Response):
             return reply
         reply = Reply(reply) if isinstance(reply, str) else reply
-        return web.json_response(self._as_chat(reply) if "messages" in asked.body else self._as_response(reply))
+        if "messages" in asked.body:
+            return web.json_response(self._as_chat(reply))
+        response = self._as_response(reply)
+        if asked.body.get("store"):
+            self.stored[response["id"]] = self._chain(asked) + response["output"]
+        return web.json_response(response)
+
+    def _chain(self, asked):
+        return self.stored.get(asked.body.get("previous_response_id"), []) + asked.entries
 
     def _complaint(self, asked):
-        entries = asked.entries
+        entries = self._chain(asked)
         made = [call["id"] for entry in entries for call in entry.get("tool_calls") or []]
-        made += [entry["call_id"] for entry in entries if entry.get("type") == "function_call"]
-        answered = [e.get("tool_call_id") or e["call_id"] for e in entries if "tool_call_id" in e or "output" in e]
+        made += [entry["call_id"] for entry in entries if entry.get("type") in ("function_call", "custom_tool_call")]
+        answered = [e["tool_call_id"] for e in entries if "tool_call_id" in e]
+        answered += [e["call_id"] for e in entries if e.get("type", "").endswith("_call_output")]
         if made != answered or not all(made):
             return "calls and results do not pair up"
-        text = asked.text
+        asking = [e["id"] for e in entries if e.get("type") == "mcp_approval_request"]
+        if asking != [e["approval_request_id"] for e in entries if e.get("type") == "mcp_approval_response"]:
+            return "a request for approval has no answer"
+        text = json.dumps(entries)
         if any(self._signatures.get(call_id, "") not in text for call_id in made):
             return "a call came back without its reasoning"
         return None
@@ -149,12 +173,13 @@ class Model(Loopback):
 
     def _as_response(self, reply):
         signature, signed = self._signed(reply)
-        output = [{"type": "reasoning", "id": "rs", "summary": [], "encrypted_content": signature}]
+        output = [{"type": "reasoning", "id": "rs", "summary": [], "encrypted_content": signature}, *reply.items]
         output += [{"type": "function_call", "call_id": i, "name": n, "arguments": a} for i, n, a in signed]
         if reply.text or reply.refusal:
-            part = (
-                {"type": "refusal", "refusal": "No."} if reply.refusal else {"type": "output_text", "text": reply.text}
-            )
-            output.append({"type": "message", "role": "assistant", "phase": "final_answer", "content": [part]})
+            said = {"type": "output_text", "text": reply.text, "annotations": list(reply.annotations)}
+            message = {"type": "message", "id": "msg", "status": "completed", "role": "assistant"}
+            part = {"type": "refusal", "refusal": "No."} if reply.refusal else said
+            output.append(message | {"phase": "final_answer", "content": [part]})
         usage = {"input_tokens": 1000, "output_tokens": 50, "input_tokens_details": {"cached_tokens": 800}}
-        return {"status": "incomplete" if reply.cut_off else "completed", "output": output, "usage": usage}
+        status = "incomplete" if reply.cut_off else "completed"
+        return {"id": f"resp_{next(self._numbers)}", "status": status, "output": output, "usage": usage}
