@@ -39,8 +39,9 @@ def last_taken(tx: Tx, chat: Chat, item: Item) -> Firing | None:
 
 def used(tx: Tx, chat: Chat, item: Item) -> float:
     """All that was ever taken from its stock."""
-    query = select(func.sum(func.coalesce(Firing.units, 1))).join(Reminder)
-    return tx.scalar(query.filter_by(chat_id=chat.id, item_id=item.id).where(Firing.state == FiringState.DONE)) or 0
+    query = select(func.sum(func.coalesce(Firing.units, 1))).join_from(Firing, Reminder)
+    taken = (Firing.chat_id == chat.id) & (Reminder.item_id == item.id) & (Firing.state == FiringState.DONE)
+    return tx.scalar(query.where(taken)) or 0
 
 
 def _doses(chat: Chat) -> Select[Firing]:

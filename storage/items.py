@@ -95,7 +95,9 @@ def with_ids(tx: Tx, chat: Chat, ids: Collection[int]) -> list[Item]:
 
 
 def everything(tx: Tx, chat: Chat) -> list[Item]:
-    return list(tx.scalars(_ACTIVE.order_by(Item.id).options(selectinload(Item.reminders)), {"chat": chat.id}))
+    """All but the medicines, which no calendar gets to see."""
+    query = _ACTIVE.where(Item.kind != ItemKind.MEDICINE)
+    return list(tx.scalars(query.order_by(Item.id).options(selectinload(Item.reminders)), {"chat": chat.id}))
 
 
 def erase(tx: Tx, item: Item) -> None:

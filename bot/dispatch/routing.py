@@ -13,20 +13,21 @@ from bot.chat.replies import reply
 from bot.chat.turn import Handler, Job
 from bot.dispatch import answers
 from bot.dispatch.admission import MESSAGES_PER_MINUTE
-from bot.features import corrections, imports, orders, requests, short_replies, ticking, todos, welcome, zones
+from bot.features import corrections, imports, intakes, orders, requests, short_replies, ticking, todos, welcome, zones
 from scheduler.agenda.limits import Refused
 from storage.enums import ItemKind
 
 # Each is tried in turn, and raises NotAnAnswer if the message is not for it.
 SHORT_ANSWERS: tuple[Handler, ...] = (
     answers.take_answer,
+    intakes.take_words,
     short_replies.take_done,
     short_replies.take_reply,
     short_replies.take_correction,
     welcome.take_call_for_help,
     ticking.take_order,
 )
-WITHOUT_MODEL: tuple[Handler, ...] = orders.take_order, welcome.take_courtesy, todos.take_implied
+WITHOUT_MODEL: tuple[Handler, ...] = orders.take_order, welcome.take_courtesy, todos.take_implied, intakes.take_note
 
 
 def route(context: ChatContext) -> Job | None:

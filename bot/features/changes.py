@@ -13,6 +13,7 @@ from bot.features.todos import INSIST_MINUTES
 from bot.tools import doubts
 from bot.tools.doubts import OtherReading
 from bot.views import items as item_views
+from bot.views import medicines as medicine_views
 from bot.views import todos as todo_views
 from bot.views.messages import bold, button, in_rows, lines, short
 from scheduler import phrases
@@ -57,6 +58,7 @@ def open_item(context: ChatContext, item_id: int) -> None:
     }
     if item.kind == ItemKind.APPOINTMENT:
         edits |= {ItemField.PLACE: say.label("📍 Place"), ItemField.LEAD: say.label("🔔 Add reminder")}
+    is_medicine = item.kind == ItemKind.MEDICINE
     is_todo, is_dated = item.kind == ItemKind.TODO, not schedule_of(item).is_undated
     if is_todo:
         edits[ItemField.LIST] = say.label("🗂 List")
@@ -64,10 +66,13 @@ def open_item(context: ChatContext, item_id: int) -> None:
         edits[ItemField.LEAD] = say.label("🔔 Add reminder")
     elif is_todo:
         edits[ItemField.TIME] = say.label("🕒 Set a date")
+    elif not is_dated:
+        del edits[ItemField.TIME]
     if item.repeats:
         edits |= {ItemField.NEXT: say.label("➡️ Move next"), ItemField.PAUSE: say.label("⏸ Pause")}
     start = undone.next_start(context.tx, item)
     buttons = [todo_views.finishing(say.label("✅ Already done"), item, start)] if start else []
+    buttons += medicine_views.actions(say, item)
     buttons += [button(label, "edit", item.id, field) for field, label in edits.items()]
     reminders, paused = active_reminders(item), item_views.coming_pauses(say, schedule_of(item))
     insists = any(reminder.insist_minutes for reminder in reminders)
@@ -76,7 +81,7 @@ def open_item(context: ChatContext, item_id: int) -> None:
         "end": item.repeats and say.label("⏹ End series"),
         "resume": paused and say.label("▶️ Resume"),
         "relent": insists and say.label("🔔 Don't insist"),
-        "insist": reminders and not insists and say.label("🔔 Insist until done"),
+        "insist": is_dated and reminders and not insists and say.label("🔔 Insist until done"),
         "mute": reminders and item.kind in (ItemKind.APPOINTMENT, ItemKind.TODO) and say.label("🔕 No reminders"),
         "drop": item.repeats and not is_todo and start and start < context.now and say.label("Drop the overdue one"),
         "reopen": item.done_at and say.label("↩️ Open again"),
@@ -87,13 +92,18 @@ def open_item(context: ChatContext, item_id: int) -> None:
     buttons += [button(label, "apply", item.id, action) for action, label in taps.items() if isinstance(label, str)]
     buttons += [
         button(say.label("📝 Note"), "notes", item.id),
-        button(say.label("📎 Calendar"), "export", item.id),
+        *[button(say.label("📎 Calendar"), "export", item.id)] * (not is_medicine),
         button(say.label("🗑 Cancel"), "cancel", item.id),
     ]
     heading = f"{'✅' if item.done_at else item_views.ICONS[item.kind]} " + bold(item.title) + f" · #{item.number}"
     reply(
         context,
-        lines(heading, item_views.details(say, context.chat, item, NOTES)),
+        lines(
+            heading,
+            medicine_views.details(context.tx, say, context.chat, item)
+            if is_medicine
+            else item_views.details(say, context.chat, item, NOTES),
+        ),
         in_rows(buttons, 2),
         item,
     )

@@ -9,10 +9,11 @@ from bot.chat.meter import Meter
 from bot.chat.registry import command, pressed
 from bot.chat.replies import reply
 from bot.chat.turn import Job, Turn
-from bot.features import reminders
+from bot.features import doses, reminders
 from bot.views import cards
 from bot.views.messages import button, short
 from bot.views.translator import later
+from scheduler.agenda.dosage import is_medicine
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.undo import take_back
 from storage import inbox, journal, outbox
@@ -73,7 +74,10 @@ class _Undoing:
         if (running := inbox.at_model(context.tx, context.chat)) and running.id == self.turn_id:
             running.state = InboxState.DONE  # or its model would go on writing
         entries = journal.of_turn(context.tx, context.chat, self.turn_id, cards.MOST_WRITES)
-        if len(entries) == 1 and entries[0].firing:
+        taken = [entry.firing for entry in entries if entry.firing and is_medicine(entry.firing.reminder)]
+        if taken and not outbox.card_of(context.tx, context.chat, self.turn_id):
+            doses.show_doses(context, taken)
+        elif len(entries) == 1 and entries[0].firing:
             reminders.show_state(context, entries[0].firing)
         else:
             self.meter.finish(context, cards.taken_back(context.say, entries))

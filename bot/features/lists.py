@@ -9,7 +9,7 @@ from bot.chat.registry import command, pressed
 from bot.chat.replies import show
 from bot.chat.turn import Job
 from bot.features import week
-from bot.views import items
+from bot.views import items, medicines
 from bot.views import todos as todo_views
 from bot.views.messages import Button, button, paragraphs
 from bot.views.translator import later
@@ -57,7 +57,7 @@ def page(context: ChatContext, view: str, number: int) -> None:
         )
     elif view == "today":
         entries, empty = (
-            overview.between(context.tx, context.chat, midnight, midnight + DAY, most),
+            overview.between(context.tx, context.chat, midnight, midnight + DAY, most, with_doses=False),
             say("Nothing is planned for today."),
         )
     elif view == "week":
@@ -78,10 +78,19 @@ def page(context: ChatContext, view: str, number: int) -> None:
     above, named = todo_views.overdue(say, late), {(entry.item.id, entry.start) for entry in late}
     shown = [entry for entry in entries[number * PAGE :][:PAGE] if (entry.item.id, entry.start) not in named]
     listing = items.listing(say, context.chat, shown, view == "list", midnight)
+    doses = medicines.today(context.tx, say, context.chat) if view == "today" and not number else None
     below = _undated(context) if view == "list" else None
-    text = paragraphs([above.text, listing.text if shown else None, None if entries else empty, below])
+    text = paragraphs(
+        [
+            above.text,
+            listing.text if shown else None,
+            doses.text if doses else None,
+            None if entries or doses else empty,
+            below,
+        ]
+    )
     pages = paging(context, "page", view, number, len(entries) == most)
-    show(context, text, [*above.buttons, *listing.buttons, pages, weeks])
+    show(context, text, [*above.buttons, *listing.buttons, *(doses.buttons if doses else ()), pages, weeks])
 
 
 def paging(context: ChatContext, action: str, view: str, number: int, more: bool) -> list[Button]:

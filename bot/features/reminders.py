@@ -10,10 +10,11 @@ from bot.chat.context import ChatContext
 from bot.chat.questions import Question
 from bot.chat.registry import NotAnAnswer, answer, pressed
 from bot.chat.replies import confirm, show
-from bot.features import choices
+from bot.features import choices, doses
 from bot.views import pushes
 from bot.views.messages import Button, bold, button, lines, short
 from scheduler.agenda import answers, plans
+from scheduler.agenda.dosage import is_medicine
 from scheduler.agenda.next_due import DAY
 from scheduler.phrases import Reading, Unreadable
 from storage.enums import FiringState
@@ -27,9 +28,11 @@ class SnoozeQuestion(Question):
 
 @pressed("done")
 def done(context: ChatContext, firing_id: int) -> None:
-    firing = _about_to_show(context, context.firing(firing_id))
-    answers.mark_done(context.agenda, firing)
-    show_state(context, firing)
+    firing = context.firing(firing_id)
+    if is_medicine(firing.reminder):
+        return doses.taken(context, firing_id)
+    answers.mark_done(context.agenda, _about_to_show(context, firing))
+    return show_state(context, firing)
 
 
 @pressed("tick")
@@ -84,6 +87,9 @@ def snooze(context: ChatContext, firing: Firing, until: datetime) -> None:
 
 def show_state(context: ChatContext, firing: Firing) -> None:
     """Say how the firing stands now, with the buttons that it has left."""
+    if is_medicine(firing.reminder):
+        doses.show_doses(context, [firing])
+        return
     say, item = context.say, firing.reminder.item
     buttons: list[Sequence[Button]] = []
     if firing.state == FiringState.OPEN:

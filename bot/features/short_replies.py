@@ -25,8 +25,6 @@ JUST_CAME = timedelta(minutes=15)
 STILL_IN_MIND = timedelta(hours=12)  # an open reminder of this age may be what "done" means
 MOST_OPEN = 10
 SKIN_TONES = re.compile("[\U0001f3fb-\U0001f3ff\ufe0f]")
-# "6.5", "72" and "135/85" under a reminder are what was measured. "18.30" and "6.5." are a time and a date.
-MEASUREMENT = re.compile(r"(?!\d\d?\.(00|15|30|45)$)\d+([.,/ -]+\d+)*")
 
 
 class OpenFirings(DraftData):
@@ -70,7 +68,7 @@ def take_reply(context: ChatContext) -> None:
         firing = context.firing(link.firing_id)
     if not (link or firing):
         raise NotAnAnswer
-    if firing and MEASUREMENT.fullmatch(context.text.strip()):
+    if firing and phrases.is_measurement(context.text):
         if context.services.models:
             raise NotAnAnswer
         return reply(context, say("I changed nothing. If that was a time, write it as “at 7” or “in 10 minutes”."))

@@ -130,7 +130,7 @@ class Telegram:
             "parse_mode": None if message.is_plain else "HTML",
         }
         if to.message_id and message.only_buttons:
-            await self.bot.edit_message_reply_markup(to.address, to.message_id)
+            await self.bot.edit_message_reply_markup(to.address, to.message_id, reply_markup=keyboard)
         elif to.message_id:
             await self.bot.edit_message_text(text, message_id=to.message_id, link_preview_options=NO_PREVIEW, **common)
         elif not message.only_buttons:

@@ -3,10 +3,11 @@
 from markupsafe import Markup
 from pydantic import BaseModel
 
-from bot.views import items, pushes, settings, todos
+from bot.views import doses, items, medicines, pushes, settings, todos
 from bot.views.messages import Button, Message, bold, button, dotted, in_rows, lines, paragraphs, quoted, short
 from bot.views.translator import Translator
 from scheduler.agenda import overview, undone
+from scheduler.agenda.dosage import is_medicine
 from scheduler.agenda.next_due import schedule_of
 from scheduler.time.recurrence import instant, own_zone
 from scheduler.time.schedule import Schedule
@@ -88,7 +89,7 @@ def preview(tx: Tx, say: Translator, chat: Chat, entries: list[JournalEntry]) ->
 def _other_blocks(tx: Tx, say: Translator, chat: Chat, entries: list[JournalEntry]) -> list[Markup]:
     """The answers to reminders and the settings among these writes."""
     fired = [entry.firing for entry in entries if entry.firing and entry.firing.reminder.item.kind != ItemKind.TODO]
-    answers = [pushes.answered(say, chat, firing) for firing in fired]
+    answers = [(doses if is_medicine(firing.reminder) else pushes).answered(say, chat, firing) for firing in fired]
     changed = [settings.confirmation(tx, say, chat, entry.setting) for entry in entries if entry.setting]
     return list(dict.fromkeys(answers + changed))
 
@@ -149,6 +150,8 @@ def _block(tx: Tx, say: Translator, chat: Chat, item: Item, before: Json | None)
         heading = say("✏️ Changed: {title}", title=title)
     elif item.kind == ItemKind.APPOINTMENT:
         heading = say("✅ Booked: {title}", title=title)
+    elif item.kind == ItemKind.MEDICINE:
+        heading = say("✅ Medicine added: {title}", title=title)
     elif item.kind == ItemKind.TODO:
         heading = say("✅ To-do added: {title}", title=title)
     else:
@@ -157,7 +160,9 @@ def _block(tx: Tx, say: Translator, chat: Chat, item: Item, before: Json | None)
     return lines(
         heading,
         *(_changes(say, before, item) if before else []),
-        items.details(say, chat, item, NOTES * bool(item.notes != (before or {}).get("notes"))),
+        medicines.details(tx, say, chat, item)
+        if item.kind == ItemKind.MEDICINE
+        else items.details(say, chat, item, NOTES * bool(item.notes != (before or {}).get("notes"))),
         *(
             say("⚠️ Clashes with {title} ({when})", title=short(e.title, 60), when=say.moment(e.start))
             for e in clashes[:3]

@@ -13,7 +13,7 @@ from scheduler.agenda import overview
 from scheduler.agenda.next_due import TICK
 from scheduler.agenda.overview import Entry
 from scheduler.agenda.writes import active_reminders
-from scheduler.time.recurrence import DAY_MINUTES, own_zone, wall_time
+from scheduler.time.recurrence import DAY_MINUTES, instant, own_zone, wall_time
 from scheduler.time.schedule import AfterDone, Pause, Schedule
 from storage.enums import ItemKind, Priority
 from storage.tables import Chat, Item, Reminder
@@ -60,6 +60,8 @@ def zone_name(zone: str) -> str:
 def timing(say: Translator, chat: Chat, entry: Entry) -> Markup:
     if entry.item.kind == ItemKind.TODO:
         return _deadline(say, chat, entry)
+    if entry.schedule.is_undated:
+        return say("as needed")
     if entry.schedule.all_day:
         return dotted(when(say, entry.schedule, entry.start, entry.end), say.day_distance(entry.start))
     # Without a zone, only how far away it is can be said truly.
@@ -72,6 +74,7 @@ def details(say: Translator, chat: Chat, item: Item, notes: int = 0) -> Markup:
     return lines(
         _series(say, chat, entry) if item.repeats and item.kind != ItemKind.TODO else timing(say, chat, entry),
         *(_particulars(say, entry) if item.kind == ItemKind.TODO else []),
+        _from_last_dose(say, entry) if item.kind == ItemKind.MEDICINE else None,
         item.location and f"📍 {short(item.location, 150)}",
         f"👥 {short(', '.join(item.participants), 150)}" if item.participants else None,
         *(_reminder(say, chat, item, entry, reminder) for reminder in active_reminders(item)),
@@ -189,6 +192,15 @@ def _wait(say: Translator, wait: AfterDone) -> Markup:
     if wait.months:
         return say.plural("a month after it was done", "{count} months after it was done", wait.months)
     return say("{length} after it was done", length=say.length(wait.days * DAY_MINUTES + wait.minutes))
+
+
+def _from_last_dose(say: Translator, entry: Entry) -> Markup | None:
+    if not (wait := entry.schedule.after_done):
+        return None
+    every = _wait(say, wait) if wait.months else None
+    every = every or say("{length} after the last dose", length=say.length(wait.days * DAY_MINUTES + wait.minutes))
+    last = say.day(instant(wait.until, own_zone(entry.schedule, say.zone))) if wait.until else None
+    return "🔁 " + dotted(every, last and say.label("until {day}", day=last))
 
 
 def _pause(say: Translator, pause: Pause) -> Markup:

@@ -69,6 +69,15 @@ def explain(say: Translator, why: Refused | Unreadable | BadRule) -> Markup:
         "all_day_series": say("In an all-day series, a single date can move to another day, but not to an hour."),
         "no_such_occurrence": say("The series has no date then."),
         "no_such_reminder": say("The appointment has no such reminder."),
+        "too_many_medicines": say("A chat can have at most {count} medicines.", count=limits.MAX_MEDICINES),
+        "next_dose": say("That would be too close to the next dose, so this one stays open."),
+        "not_yet": say("That time is still to come. Log a dose once it is taken."),
+        "no_dose_due": say("No dose of {title} is waiting for an answer.", title=details.get("title")),
+        "bad_stock": say("A stock can be at most {count}.", count=limits.MAX_STOCK),
+        "needs_whole_line": say("That does not fit this medicine. Open it under /med, and write its whole line anew."),
+        "no_plain_interval": say(
+            "Only a plain interval can count from the last dose, as in “every 8 hours after the last dose”."
+        ),
         "nothing_to_undo": say("There is nothing left to undo."),
         "unknown": say("I can't read that as a time. Try “tomorrow at 9” or “in 20 minutes”."),
         "no_such_date": say("That date does not exist. When do you mean?"),

@@ -7,10 +7,11 @@ from typing import Any
 from markupsafe import Markup
 from pydantic import BaseModel
 
-from bot.views import alerts, cards, grants, pushes
+from bot.views import alerts, cards, doses, grants, pushes
 from bot.views.messages import Button, Message, short
 from bot.views.translator import Translator
 from bot.weather import Weather
+from scheduler.agenda.dosage import is_medicine
 from storage import items, outbox
 from storage.database import Tx
 from storage.enums import OutboxKind
@@ -36,6 +37,8 @@ def queue_message(tx: Tx, chat: Chat, message: Message, now: datetime, **fields:
 def render(weather: Weather, tx: Tx, chat: Chat, row: Outgoing, firings: list[Firing], now: datetime) -> Message:
     say = Translator.of(chat, now)
     match row.kind:
+        case OutboxKind.REMINDER if is_medicine(firings[0].reminder):
+            return doses.push(tx, say, chat, firings)
         case OutboxKind.REMINDER:
             return pushes.push(tx, say, chat, firings, weather)
         case OutboxKind.ALERT:
@@ -44,6 +47,8 @@ def render(weather: Weather, tx: Tx, chat: Chat, row: Outgoing, firings: list[Fi
             return cards.card(tx, say, chat, row.turn_id, cards.Extras.model_validate(row.content))
         case OutboxKind.TOKEN:
             return grants.new_token(tx, say, chat, grants.NewToken.model_validate(row.content))
+        case OutboxKind.UNBUTTON if firings and is_medicine(firings[0].reminder):
+            return doses.buttons_left(tx, say, chat, firings[0], row.message_id)
         case OutboxKind.UNBUTTON:
             return Message(Markup(), only_buttons=True)
         case OutboxKind.TROUBLE if item := items.by_id(tx, chat, row.item_id or 0):

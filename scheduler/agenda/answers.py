@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from pydantic import BaseModel
 
 from scheduler.agenda import alerts, next_due, texts, todos
+from scheduler.agenda.dosage import is_medicine
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.next_due import TICK
 from scheduler.agenda.writes import Agenda
@@ -13,6 +14,8 @@ from storage import todos as stored_todos
 from storage.database import announce
 from storage.enums import FiringState, ItemKind
 from storage.tables import Firing, Item, Reminder
+
+DOSES_APART = timedelta(minutes=15)  # a snoozed dose comes at least so long before the next
 
 
 class Answer(BaseModel, from_attributes=True):
@@ -30,6 +33,10 @@ def snooze(agenda: Agenda, firing: Firing, until: datetime) -> None:
     if not next_due.still_stands(firing):
         raise Refused("gone")
     agenda.check_ahead(until)
+    if is_medicine(firing.reminder):
+        following = firing.reminder.next_due
+        if firings.has_later(agenda.tx, firing) or (following and until > following - DOSES_APART):
+            raise Refused("next_dose")
     _answer(agenda, firing, Answer(state=FiringState.SNOOZED, again_at=until, note=firing.note))
 
 
@@ -50,7 +57,7 @@ def skip(agenda: Agenda, firing: Firing) -> None:
 def add_note(agenda: Agenda, firing: Firing, note: str) -> None:
     """A note is no answer: an open firing stays open."""
     _record(agenda, firing)
-    firing.note = "; ".join(filter(None, [firing.note, texts.required(note)]))
+    firing.note = texts.required("; ".join(filter(None, [firing.note, texts.required(note)])))
 
 
 def ahead(agenda: Agenda, reminder: Reminder) -> Firing:

@@ -13,6 +13,8 @@ MAX_YEARS_AHEAD = 50
 MAX_LEAD_MINUTES = 366 * 24 * 60
 MAX_PAUSED_DATES = 5000  # per series; a calendar file lists each
 MAX_INSISTS = 12
+MAX_MEDICINES = 40  # per chat; their buttons must fit under one message
+MAX_STOCK = 1_000_000
 
 Reason = Literal[
     "past",
@@ -40,6 +42,13 @@ Reason = Literal[
     "no_such_reminder",
     "changed_since",
     "nothing_to_undo",
+    "too_many_medicines",
+    "next_dose",
+    "not_yet",
+    "no_dose_due",
+    "bad_stock",
+    "needs_whole_line",
+    "no_plain_interval",
 ]
 
 

@@ -86,9 +86,10 @@ def nearest(item: Item, zone: ZoneInfo, now: datetime) -> Entry:
     return next(entries_of(item, zone, now), None) or next(entries_of(item, zone, item.starts_at), first)
 
 
-def between(tx: Tx, chat: Chat, since: datetime, until: datetime, most: int) -> list[Entry]:
+def between(tx: Tx, chat: Chat, since: datetime, until: datetime, most: int, with_doses: bool = True) -> list[Entry]:
     """Every occurrence in the span, in order."""
-    streams = [entries_of(item, zone_of(chat), since) for item in items.overlapping(tx, chat, since - DAY, until + DAY)]
+    near = items.overlapping(tx, chat, since - DAY, until + DAY)
+    streams = [entries_of(item, zone_of(chat), since) for item in near if with_doses or item.kind != ItemKind.MEDICINE]
     snoozed = [entry for entry in _snoozed(tx, chat) if entry.start >= since]
     done = todos.done_ahead(tx, chat, since)
     merged = (e for e in heapq.merge(*streams, snoozed, key=_order) if (e.item.id, e.start) not in done)

@@ -3,16 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime, time
-from itertools import takewhile
 
-from scheduler.agenda import overview, readings, series, todos
+from scheduler.agenda import medicines, overview, readings, series, todos
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.next_due import DAY, TICK, schedule_of
 from scheduler.agenda.writes import Agenda
 from scheduler.phrases import Reading
-from scheduler.time.recurrence import Occurrence, occurrences
+from scheduler.time.recurrence import Occurrence
 from scheduler.time.schedule import Schedule
-from storage import firings
 from storage.enums import ItemKind
 from storage.tables import Firing, Item
 
@@ -27,12 +25,16 @@ def mover(agenda: Agenda, item: Item) -> Callable[[Reading], Schedule]:
             new = readings.moved(schedule, reading, zone, current, keep_day=True)
             return series.with_past_of(schedule, new, zone, agenda.author.at)
         if schedule.repeats and not reading.rules:
-            return _not_again_today(agenda, item, readings.moved(schedule, reading, zone, current, keep_day=True))
+            return medicines.not_again_today(
+                agenda, item, readings.moved(schedule, reading, zone, current, keep_day=True)
+            )
         if item.kind == ItemKind.TODO:
             return _due(agenda, schedule, current, reading)
         start = readings.target(reading, zone, current, keep_day=current > agenda.author.at)
         return readings.for_reminder(replace(reading, start=start, has_time=True), zone)
 
+    if item.kind == ItemKind.MEDICINE:
+        return lambda reading: medicines.retimed(agenda, item, moved(reading))
     return moved
 
 
@@ -92,17 +94,6 @@ def _due(agenda: Agenda, schedule: Schedule, current: datetime, reading: Reading
     if schedule.after_done and not reading.rules:
         return todos.chore(schedule.after_done, reading, agenda.zone, agenda.author.at)
     return todos.due(reading, agenda.zone)
-
-
-def _not_again_today(agenda: Agenda, item: Item, schedule: Schedule) -> Schedule:
-    """A daily dose that is done does not come again at its new time."""
-    now = agenda.author.at.astimezone(agenda.zone)
-    midnight = datetime.combine(now, time(), agenda.zone)
-    todays = list(takewhile(lambda found: found.start < midnight + DAY, occurrences(schedule, agenda.zone, midnight)))
-    fired = firings.latest(agenda.tx, agenda.chat, midnight, 1, item.id)
-    is_done = any(firing.done_at and firing.starts_at >= midnight for firing in fired)
-    once_a_day = len(todays) == 1 and not schedule.elapsed
-    return series.skipping(schedule, todays[0]) if is_done and once_a_day and todays[0].start > now else schedule
 
 
 def _chosen(agenda: Agenda, item: Item, which: Reading | None) -> list[Occurrence]:

@@ -4,6 +4,7 @@
 is the aware moment at which the words were written, and `locale` is "de", "en-US" or "en-GB".
 """
 
+from scheduler.phrases.intakes import Deed, Intake, is_measurement, past_moments, read_days, read_intake
 from scheduler.phrases.intent import may_be_new_entry, without_correcting_words
 from scheduler.phrases.lines import plain_lines, split_lines
 from scheduler.phrases.omissions import Missing, Omission
@@ -16,6 +17,7 @@ from scheduler.phrases.orders import (
     plain_order,
     split_weather_query,
 )
+from scheduler.phrases.prescriptions import Prescription, announces_medicine, read_prescription
 from scheduler.phrases.reader import read, read_answer, read_duration, read_parts
 from scheduler.phrases.reading import Doubt, Reading, Unreadable
 from scheduler.phrases.requests import Request, plain_request, split_request
@@ -24,24 +26,33 @@ from scheduler.phrases.timing import Purpose
 __all__ = [
     "AgendaQuery",
     "CancelOrder",
+    "Deed",
     "Doubt",
+    "Intake",
     "Missing",
     "MoveOrder",
     "Omission",
+    "Prescription",
     "Purpose",
     "Reading",
     "Request",
     "Subject",
     "Unreadable",
     "WeatherQuery",
+    "announces_medicine",
+    "is_measurement",
     "may_be_new_entry",
+    "past_moments",
     "plain_lines",
     "plain_order",
     "plain_request",
     "read",
     "read_answer",
+    "read_days",
     "read_duration",
+    "read_intake",
     "read_parts",
+    "read_prescription",
     "split_lines",
     "split_request",
     "split_weather_query",

@@ -32,6 +32,7 @@ class Language:
         self.counts_to_24 = grammar.settings["clock"] == ["24"]
         self.first_waking_hour = int(grammar.settings["first_waking_hour"][0])
         self.capitalises_nouns = grammar.settings["capitals"] == ["nouns"]
+        self.daily, self.every, self.at = (grammar.settings[name][0] for name in ("daily", "every", "at"))
         self._little_words = {fold(word) for word in grammar.settings["little_words"]}
         self._time_words = _words(self.rules["piece"]) | {NUMBER}
         self._lone_words = {NUMBER} | {word for word in self._time_words if self._is_piece(word)}
