@@ -33,6 +33,8 @@ Reason = Literal[
     "lead_too_long",
     "bad_setting",
     "gone",
+    "read_only",
+    "no_calendar",
     "expired",
     "not_a_series",
     "pause_too_long",

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from scheduler.agenda import next_due
 from scheduler.agenda.next_due import DAY, schedule_of
-from scheduler.agenda.writes import Agenda
+from scheduler.agenda.writes import Agenda, image
 from scheduler.time.schedule import Schedule
 from storage import items
 from storage.database import Tx, announce
@@ -58,6 +58,8 @@ def following_the_zone(agenda: Agenda) -> list[Item]:
 def _change_zone(agenda: Agenda, name: str | None) -> None:
     old, agenda.chat.zone = agenda.zone, name
     for item in following_the_zone(agenda):
+        if not schedule_of(item).all_day:
+            agenda.share(item, image(item))  # its calendar has it at a fixed moment
         next_due.store_schedule(item, schedule := schedule_of(item), agenda.zone)
         for reminder in item.reminders:
             next_due.follow_zone(reminder, schedule, old, agenda.zone)

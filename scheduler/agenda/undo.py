@@ -44,6 +44,7 @@ def _restore(agenda: Agenda, item: Item, before: Json | None, written_at: dateti
             setattr(reminder, name, earlier[name])
     for added in item.reminders[len(before["reminders"]) :]:
         added.cancelled = True
+    agenda.share(item, was)
     if item.schedule != was["schedule"] or not item.cancelled:
         next_due.store_schedule(item, next_due.schedule_of(item), agenda.zone)
     # What fell due meanwhile and has not fired comes late; a series just goes on.

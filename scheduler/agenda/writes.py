@@ -7,19 +7,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Any
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
-from scheduler.agenda import limits, next_due, texts
+from scheduler.agenda import limits, next_due, sharing, texts
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.next_due import DAY, schedule_of, zone_of
 from scheduler.time.recurrence import occurrences
 from scheduler.time.schedule import Schedule
-from storage import firings, items, journal
+from storage import calendars, firings, items, journal
 from storage.database import Tx, announce
 from storage.enums import ItemKind
-from storage.tables import Chat, Item, JournalEntry, Json, Reminder
+from storage.tables import Calendar, Chat, Item, JournalEntry, Json, Reminder
 
 GRACE = timedelta(minutes=1)  # "at 10:00", written at 10:00:20, means now
 ITEM_FIELDS = (
@@ -68,6 +69,10 @@ class Agenda:
     @property
     def zone(self) -> ZoneInfo:
         return zone_of(self.chat)
+
+    @cached_property
+    def calendars(self) -> list[Calendar]:
+        return calendars.of_chat(self.tx, self.chat)
 
     def book(
         self,
@@ -263,9 +268,15 @@ class Agenda:
         yield
         if before == image(item):
             return
+        self.share(item, before)
         item.version += 1
         self.aim(item, before, since or self.author.at - GRACE * catch_up, catch_up)
         self.record(before, item=item, version=item.version)
+
+    def share(self, item: Item, before: Json | None) -> None:
+        """Have a change sent to the item's calendar, unless it came from there."""
+        if self.author.turn_id != journal.SYNC_TURN and item.kind in sharing.KINDS and self.calendars:
+            sharing.note(self.tx, self.calendars, item, before, image(item), self.now)
 
     def record(self, before: Json | None, **subject: Any) -> None:
         """Put a change to an item, a firing or a setting into the journal."""

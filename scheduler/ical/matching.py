@@ -41,6 +41,8 @@ class Matcher:
         if whole and _is_own_export(event, whole):
             return Match(Outcome.UNCHANGED, replace(event, cancelled=True))
         uid, item = self._place(event)
+        if any(known and known.read_only for known in (item, whole)):  # its calendar has the last word
+            return Match(Outcome.UNCHANGED, replace(event, cancelled=True))
         found = self._against(replace(fitted(event, self._untitled), uid=uid), item)
         if found.outcome == Outcome.UPDATED and self._choice == Choice.KEEP_BOTH and not event.replaces:
             return Match(Outcome.NEW, replace(fitted(event, self._untitled), uid=self._free_uid(event)))

@@ -1,0 +1,1 @@
+"""A chat's items and the person's real calendars: CalDAV both ways, and subscriptions."""

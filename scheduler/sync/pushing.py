@@ -1,0 +1,129 @@
+"""The chat's changes on their way to the server: what goes, what waits for a tap, and what was sent."""
+
+from dataclasses import dataclass, replace
+
+from scheduler.agenda.writes import Agenda, Author
+from scheduler.ical import importing
+from scheduler.ical.events import Outcome
+from scheduler.ical.exchange import event_of
+from scheduler.ical.matching import Match
+from scheduler.sync import versions
+from scheduler.sync.caldav import CalDav
+from scheduler.sync.context import SyncContext
+from scheduler.sync.decision import CASUAL_DELETIONS, Action
+from scheduler.sync.news import Held, Settled, Survived
+from storage import calendars
+from storage.calendars import Standing
+from storage.enums import Hold
+from storage.tables import Item, Resource
+
+CLEARED = Hold.ALLOWED, Hold.REJECTED  # what was rejected had been let go
+
+
+@dataclass(frozen=True)
+class Write:
+    text: str | None  # None deletes
+    etag: str | None  # of the version that it replaces
+
+
+def place(context: SyncContext, server: CalDav, most: int) -> bool:
+    """Give new items their addresses before any is sent. Returns whether there were any."""
+    found = calendars.unplaced(context.tx, context.calendar, most)
+    for item in found:
+        if item.cancelled:
+            item.unsent = False
+            context.news.append(Settled(item))
+            continue
+        href = server.address_for(item.uid)
+        if context.at(href):  # another event has taken that address
+            href = server.address_for(f"{item.uid} {item.id} {item.version}")
+        context.tx.add(resource := Resource(calendar_id=context.calendar.id, href=href))
+        context.tx.flush()
+        item.resource_id = resource.id
+    return bool(found)
+
+
+def hold_deletions(context: SyncContext, deletions: list[Standing]) -> set[int]:
+    """Returns those that have to wait. Any that wait already count, so that a long cancellation's last few do too."""
+    waiting = [one for one in deletions if one.hold not in (*CLEARED, Hold.SPARED, Hold.GUESTS)]
+    is_wary, context.calendar.is_wary = context.calendar.is_wary, False
+    new = [one.id for one in waiting if not one.hold]
+    if not (new and (is_wary or len(waiting) > CASUAL_DELETIONS)):
+        return set()
+    hold(context, Hold.DELETION, new)
+    return set(new)
+
+
+def hold(context: SyncContext, why: Hold, ids: list[int]) -> None:
+    if held := calendars.change_hold(context.tx, context.calendar, ids, None, why):
+        context.news.append(Held(why, held))
+
+
+def begin(context: SyncContext, href: str, action: Action) -> Write | Hold | None:
+    """What to send, or why it must wait. From here on a change in the chat makes the item unsent again."""
+    [(resource, its_items)] = context.at(href)
+    item = its_items[0]
+    if item.cancelled != (action == Action.DELETE_THERE):  # changed since it was decided
+        return None
+    text = None if item.cancelled else _text(context, resource, item, action)
+    if text is None and not item.cancelled:
+        item.unsent, resource.sent, resource.hold = False, None, None
+        context.news.append(Settled(item))
+        return None
+    old = None if action == Action.UPLOAD else resource.text
+    if context.calendar.mails_guests and resource.hold not in CLEARED and versions.concerns_guests(old, text):
+        return Hold.GUESTS
+    if action == Action.UPLOAD and resource.etag is not None:
+        if resource.hold not in CLEARED:
+            context.news.append(Survived(item, was_cancelled_here=False))
+        resource.etag = None
+    if text:
+        item.unsent, resource.sent = False, text
+    return Write(text, resource.etag)
+
+
+def deleted(context: SyncContext, href: str) -> None:
+    for resource, its_items in context.at(href):
+        context.forget(resource, its_items)
+        context.news += [Settled(item) for item in its_items if item.cancelled]
+
+
+def rejected(context: SyncContext, href: str) -> None:
+    """It is tried again at each sync. The chat hears of the first, and each card says how its item stands."""
+    for resource, its_items in context.at(href):
+        if resource.hold != Hold.REJECTED:
+            context.news += map(Settled, its_items)
+        if not calendars.held(context.tx, context.calendar, Hold.REJECTED):
+            context.news.append(Held(Hold.REJECTED, [resource.id]))
+        resource.hold = Hold.REJECTED
+
+
+def _text(context: SyncContext, resource: Resource, item: Item, action: Action) -> str | None:
+    if len(event_of(item).schedule.rules) > 1 and not item.read_only:
+        _split(context, item)
+    event, lens = event_of(item), context.lens_for(resource)
+    if item.read_only:  # only ever uploaded again
+        return resource.text
+    if not resource.text:
+        return lens.new_text(event)
+    return lens.revised_text(event, resource.text) or (resource.text if action == Action.UPLOAD else None)
+
+
+def _split(context: SyncContext, item: Item) -> None:
+    """Calendars know one rule to an event, so each further rule becomes an appointment of its own.
+
+    That counts to the turn that made the rules, whose card shows all the parts and whose Undo takes them back.
+    """
+    whole, author = event_of(item), context.agenda.author
+    turn_id = next(iter(calendars.last_turns(context.tx, item, 1)), author.turn_id)
+    agenda = Agenda(context.tx, context.chat, context.now, Author(turn_id, context.now, thread=item.thread))
+    parts = context.lens.read(context.lens.new_text(replace(whole, source=None)))
+    for number, part in enumerate(parts):
+        schedule = part.schedule.model_copy(update={"minutes": whole.schedule.minutes})
+        if number == 0:
+            agenda.amend(item, schedule)
+            continue
+        event = replace(whole, uid=f"{context.chat.last_number}-{item.uid}", schedule=schedule, source=None)
+        other = importing.store(agenda, Match(Outcome.NEW, event), context.now)
+        other.calendar_id, other.unsent = context.calendar.id, True
+    calendars.hasten(context.tx, context.calendar, context.now)

@@ -1,0 +1,144 @@
+"""Between the server's text and our events. Versions are compared by what they say, however they are written."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from scheduler.agenda.overview import ASSUMED_LENGTH
+from scheduler.ical import merging, writing
+from scheduler.ical.events import ENTRIES, BadCalendar, Event, fitted
+from scheduler.ical.reading import read_text
+from scheduler.ical.syntax import Component, calendars
+from scheduler.time.recurrence import instant, own_zone
+from scheduler.time.schedule import Schedule
+
+_BOOKKEEPING = "DTSTAMP", "LAST-MODIFIED", "SEQUENCE"
+
+
+@dataclass(frozen=True)
+class Merged:
+    event: Event
+    own: Event | None  # what the chat would have had, if something of it gave way
+
+
+@dataclass(frozen=True)
+class Lens:
+    """How one chat sees a calendar's events."""
+
+    zone: ZoneInfo
+    now: datetime
+    untitled: str
+    lead_minutes: int | None  # the reminder of an event that has no alarm
+
+    def read(self, text: str | None) -> list[Event]:
+        events = [fitted(event, self.untitled) for event in self._as_written(text)]
+        return [replace(event, alarms=event.alarms or self._default(event)) for event in events]
+
+    def new_text(self, event: Event) -> str:
+        return writing.write_calendar([_with_end(event)], self.zone, self.now).decode()
+
+    def revised_text(self, event: Event, text: str) -> str | None:
+        """The server's text with the chat's changes, or None if there are none."""
+        base = fitted(self._as_written(text)[0])
+        event = _with_end(event) if base.schedule.minutes else event
+        is_default = not base.alarms and event.alarms == self._default(base)
+        event = replace(
+            event,
+            uid=base.uid,
+            title="" if not base.title and event.title == self.untitled else event.title,
+            schedule=self._aligned(event.schedule, base.schedule),
+            alarms=() if is_default else event.alarms,
+            source=text,
+        )
+        new, old = (writing.revise(one, self.zone, self.now) for one in (event, replace(base, source=text)))
+        return None if new == old else new.decode()
+
+    def as_sent(self, event: Event, text: str) -> Event:
+        """The event as the server would have it, where a pause is a list of dates and everything has a zone."""
+        return replace(self.read(self.revised_text(event, text) or text)[0], alarms=event.alarms)
+
+    def merge(self, stored: Event, base: Event, ours: Event, theirs: Event) -> Merged:
+        """`ours` is the stored event as sent. What the server has not changed stays as it is stored."""
+        theirs = replace(theirs, schedule=self._aligned(theirs.schedule, base.schedule))
+        was, our, their = set(base.alarms), set(stored.alarms), set(theirs.alarms)
+        alarms = tuple((our - (was - their)) | (their - was))
+
+        def as_stored(event: Event) -> Event:
+            names = (*merging.FIELDS, "schedule")
+            changed = {name: getattr(event, name) for name in names if getattr(event, name) != getattr(ours, name)}
+            return fitted(replace(stored, alarms=alarms, **changed))
+
+        event, gave_way = merging.merge(base, ours, theirs)
+        own = replace(merging.merge(base, theirs, ours)[0], cancelled=ours.cancelled)
+        is_called_off = theirs.cancelled and not base.cancelled and merging.differ(base, ours)
+        return Merged(as_stored(event), as_stored(own) if gave_way or is_called_off else None)
+
+    def has_arrived(self, before: str | None, sent: str, theirs: list[Event]) -> bool:
+        """Whether the server's version holds what was sent, when its answer was never heard."""
+        if not (before and len(theirs) == 1):
+            return not before
+        base, ours, their = self.read(before)[0], self.read(sent)[0], theirs[0]
+        their = replace(their, schedule=self._aligned(their.schedule, ours.schedule))
+        merged, gave_way = merging.merge(base, ours, their)
+        has_alarms = (set(base.alarms) ^ set(ours.alarms)) <= (set(base.alarms) ^ set(their.alarms))
+        return has_alarms and not gave_way and not merging.differ(merged, their)
+
+    def _as_written(self, text: str | None) -> list[Event]:
+        try:
+            return read_text(text, self.zone).events if text else []
+        except BadCalendar:
+            return []
+
+    def _default(self, event: Event) -> tuple[int, ...]:
+        if self.lead_minutes is None or event.schedule.is_undated:
+            return ()
+        return (0 if event.schedule.all_day or event.is_todo else self.lead_minutes,)
+
+    def _aligned(self, schedule: Schedule, other: Schedule) -> Schedule:
+        """The other one, if both name the same single date on different clocks."""
+
+        def meaning(one: Schedule) -> object:
+            return one.all_day, one.minutes, one.after_done, instant(one.start, own_zone(one, self.zone))
+
+        is_single = not (schedule.repeats or other.repeats or schedule.exceptions or other.exceptions)
+        return other if is_single and meaning(schedule) == meaning(other) else schedule
+
+
+def is_whole(events: list[Event]) -> bool:
+    """Whether a text is one item, so that a change to that can be written back without harm to the rest."""
+    return len(events) == 1 and not events[0].replaces and len(events[0].schedule.rules) <= 1
+
+
+def says_the_same(one: str | None, other: str | None, without_alarms: bool = False) -> bool:
+    def lines(part: Component) -> list[str]:
+        own = [f"{name}{p.parameters}:{p.value}" for name in part.properties for p in part.all(name)]
+        inner = [child for child in part.children if not (without_alarms and child.name == "VALARM")]
+        return sorted([*(line for line in own if not line.startswith(_BOOKKEEPING)), *map(str, map(lines, inner))])
+
+    def entries(text: str) -> list[list[str]]:
+        return sorted(lines(part) for part in calendars(text)[0].children if part.name in ENTRIES)
+
+    try:
+        return bool(one and other and entries(one) == entries(other))
+    except BadCalendar:
+        return False
+
+
+def concerns_guests(old: str | None, new: str | None) -> bool:
+    """Whether a server that sends invitations would mail someone about this change."""
+    parts = (part for text in (old, new) if text for part in calendars(text)[0].children)
+    is_anyone_mailed = any(
+        re.match("(?i)mailto:|urn:|/", guest.text) and guest.parameter("SCHEDULE-AGENT").upper() in ("", "SERVER")
+        for part in parts
+        for guest in part.all("ATTENDEE")
+    )
+    return is_anyone_mailed and not says_the_same(old, new, without_alarms=True)
+
+
+def _with_end(event: Event) -> Event:
+    """iCloud refuses an event without one."""
+    if event.schedule.minutes or event.schedule.all_day or event.is_todo:
+        return event
+    minutes = ASSUMED_LENGTH // timedelta(minutes=1)
+    return replace(event, schedule=event.schedule.model_copy(update={"minutes": minutes}))
