@@ -22,11 +22,13 @@ from bot.config.metrics import Metrics, Prometheus
 from bot.config.servers import read_servers
 from bot.config.settings import Settings
 from bot.dispatch.workers import Workers
+from bot.features.calendar_news import Herald
 from bot.llm.speech import transcriber_for
 from bot.views.rendering import render
 from bot.weather import Weather
 from scheduler.alarm import Alarm
 from scheduler.delivery.sender import Courier, Delivery
+from scheduler.sync.syncer import Syncer, SyncSettings
 from scheduler.time.clock import Clock
 from storage import due
 from storage.database import Database, StorageError
@@ -88,6 +90,7 @@ class App:
             await leading.wait()
             tasks.create_task(_for_good(self.delivery.run))
             tasks.create_task(_for_good(self.alarm.run))
+            tasks.create_task(_for_good(self.services.syncer.run, worker))
             tasks.create_task(_for_good(background.keep_fetching_weather, self.services, self._schedule_changed))
             tasks.create_task(_for_good(background.keep_pruning, self.services))
             if self.services.models:
@@ -131,7 +134,12 @@ async def assembled(settings: Settings, platform: Platform, clock: Clock) -> Asy
         if transcriber := transcriber_for(settings):
             stack.push_async_callback(transcriber.close)
         weather, metrics = Weather(settings, clock, http), Prometheus() if settings.metrics else Metrics()
-        yield App(Services(settings, database, clock, platform, weather, metrics, models, transcriber, servers), http)
+        key = settings.secret_key or settings.telegram_bot_token
+        syncing = SyncSettings(settings.sync_seconds, settings.allowed_private_hosts, key)
+        syncer = Syncer(database, clock, platform.name, syncing, Herald())
+        yield App(
+            Services(settings, database, clock, platform, syncer, weather, metrics, models, transcriber, servers), http
+        )
 
 
 async def run_telegram(settings: Settings, clock: Clock | None = None) -> None:

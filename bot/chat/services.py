@@ -9,6 +9,7 @@ from bot.config.metrics import Metrics
 from bot.config.settings import Settings
 from bot.llm.speech import Transcriber
 from bot.weather import Weather
+from scheduler.sync.syncer import Syncer
 from scheduler.time.clock import Clock
 from storage.database import Database
 
@@ -23,6 +24,7 @@ class Services:
     database: Database
     clock: Clock
     platform: Platform
+    syncer: Syncer
     weather: Weather
     metrics: Metrics
     models: "Models | None"

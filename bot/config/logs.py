@@ -7,7 +7,19 @@ from types import TracebackType
 
 from bot.config.settings import Settings
 
-CHATTY = "httpx", "httpx2", "httpcore", "httpcore2", "apscheduler", "alembic", "faster_whisper", "uvicorn", "mcp"
+# At DEBUG, telegram would log each update whole, and so the password in a /connect.
+CHATTY = (
+    "telegram",
+    "httpx",
+    "httpx2",
+    "httpcore",
+    "httpcore2",
+    "apscheduler",
+    "alembic",
+    "faster_whisper",
+    "uvicorn",
+    "mcp",
+)
 BEARER_TOKEN = re.compile(r"tb_[0-9a-f]{16,}")
 
 

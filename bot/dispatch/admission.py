@@ -1,5 +1,6 @@
 """From an update to the inbox. What strangers write never gets that far."""
 
+import asyncio
 from datetime import datetime, timedelta
 from typing import ClassVar
 
@@ -8,13 +9,14 @@ from bot.chat.platform import ChatEvent, Incoming
 from bot.chat.services import Services
 from bot.config.logs import BEARER_TOKEN
 from bot.config.settings import Settings
+from bot.dispatch import secrets
 from bot.views.messages import Message
 from bot.views.rendering import queue_message
 from bot.views.translator import Translator
-from storage import chats, drafts, inbox, people
+from storage import chats, drafts, inbox, outbox, people
 from storage.database import Tx
 from storage.drafts import DraftData
-from storage.enums import Lane
+from storage.enums import Lane, OutboxKind
 from storage.tables import Chat, InboxEntry
 
 MESSAGES_PER_MINUTE = 60  # per chat, by when they were written, so a backlog is no flood
@@ -28,6 +30,8 @@ class Declined(DraftData):
 
 async def accept(services: Services, incoming: Incoming) -> None:
     """Once this returns, the update is stored, and the platform may be told so."""
+    if secrets.are_in(incoming):
+        incoming = await asyncio.to_thread(secrets.take_out, incoming, services.syncer.vault)
     command, _, token = incoming.text.partition(" ")
     if command == "/start" and token and not incoming.is_group:
         await services.database.run(lambda tx: _redeem(tx, token.strip(), incoming, services.clock.now()))
@@ -77,6 +81,8 @@ def _admit(tx: Tx, services: Services, incoming: Incoming, now: datetime) -> Non
     )
     if incoming.language and not (known and chat.is_group):
         chat.heard_language = incoming.language
+    if incoming.secret and admitter is not None and not inbox.has(tx, chat, incoming.key):
+        outbox.queue(tx, chat, OutboxKind.DELETE, now, message_id=incoming.message_id)
     if admitter is not None:
         if chat.admitted_by != admitter:
             people.note_name(tx, admitter, incoming.person_name)

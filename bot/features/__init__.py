@@ -2,8 +2,11 @@
 
 from bot.features import (
     approvals,
+    calendar_news,
+    calendars,
     cancelling,
     changes,
+    connecting,
     corrections,
     doses,
     exports,
@@ -34,8 +37,11 @@ from bot.features import (
 
 __all__ = [
     "approvals",
+    "calendar_news",
+    "calendars",
     "cancelling",
     "changes",
+    "connecting",
     "corrections",
     "doses",
     "exports",

@@ -17,7 +17,7 @@ from bot.views.translator import later
 from scheduler.agenda import overview, undone
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.overview import Entry
-from storage import drafts, firings, items
+from storage import calendars, drafts, firings, items
 from storage.drafts import DraftData
 from storage.tables import Item
 
@@ -93,13 +93,30 @@ def cancel_several(context: ChatContext, chosen: list[Item], always_ask: bool = 
 
 
 def _cancel_everything(context: ChatContext) -> None:
-    first = [entry.item for entry in _listed(context, LISTED + 1)]
+    """All that is the chat's to cancel, which a subscription's events are not."""
+    tx, chat, now = context.tx, context.chat, context.now
+    others = calendars.read_only_ids(tx, chat)
+    coming = (entry.item for entry in _listed(context, LISTED + 1 + len(others)))
+    first = [item for item in coming if not item.read_only]
+    if not first:
+        only_others = context.say("All that is left belongs to a calendar that I only read. /disconnect removes it.")
+        return reply(context, only_others if others else context.say("Nothing is coming up."))
+    if len(first) <= CANCEL_WITHOUT_ASKING:
+        return _cancel_wholesale(context, first)
     if len(first) <= LISTED:
-        return cancel_several(context, first) if first else reply(context, context.say("Nothing is coming up."))
-    snoozed = [firing.reminder.item for firing in firings.snoozed(context.tx, context.chat)]
-    ids = {*items.coming_ids(context.tx, context.chat, context.now), *(i.id for i in snoozed if not i.cancelled)}
-    ids.update(entry.item.id for entry in undone.overdue(context.tx, context.chat, context.now))
-    return _ask(context, first, sorted(ids))
+        return cancel_several(context, first)
+    snoozed = [firing.reminder.item for firing in firings.snoozed(tx, chat)]
+    ids = {*items.coming_ids(tx, chat, now), *(item.id for item in snoozed if not item.cancelled)}
+    ids.update(entry.item.id for entry in undone.overdue(tx, chat, now))
+    return _ask(context, first, sorted(ids - others))
+
+
+def _cancel_wholesale(context: ChatContext, chosen: list[Item]) -> None:
+    """Their calendars delete none of them without a tap of its own, however few each has."""
+    for item in chosen:
+        context.agenda.cancel(item)
+    for calendar in context.agenda.calendars:
+        calendar.is_wary |= any(item.calendar_id == calendar.id for item in chosen)
 
 
 def _listed(context: ChatContext, most: int) -> list[Entry]:
@@ -131,16 +148,13 @@ def cancel_confirmed(context: ChatContext, draft_id: int) -> Job | None:
         return in_steps
     if not (chosen := items.with_ids(context.tx, context.chat, questions.take(context, draft_id, Cancellation).items)):
         raise Refused("gone")
-    for item in chosen:
-        context.agenda.cancel(item)
-    return None
+    return _cancel_wholesale(context, chosen)
 
 
 def _cancel_batch(draft_id: int, context: ChatContext) -> bool:
     """Cancel the next few; returns whether any are left."""
     work = questions.kept(context, draft_id, Cancellation)
-    for item in items.with_ids(context.tx, context.chat, work.items[work.done : work.done + BATCH]):
-        context.agenda.cancel(item)
+    _cancel_wholesale(context, items.with_ids(context.tx, context.chat, work.items[work.done : work.done + BATCH]))
     context.agenda.written.clear()  # the report stands in for a card
     work.done += BATCH
     drafts.update(context.tx, work)

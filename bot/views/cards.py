@@ -4,6 +4,7 @@ from markupsafe import Markup
 from pydantic import BaseModel
 
 from bot.views import doses, items, medicines, pushes, settings, todos
+from bot.views.calendars import whereabouts
 from bot.views.messages import Button, Message, bold, button, dotted, in_rows, lines, paragraphs, quoted, short
 from bot.views.translator import Translator
 from scheduler.agenda import overview, undone
@@ -68,7 +69,8 @@ def card(tx: Tx, say: Translator, chat: Chat, turn_id: int, extras: Extras) -> M
     start = undone.next_start(tx, single) if single and not any(entry.firing for entry in entries) else None
     early = [[todos.finishing(say.label("✅ Already done"), single, start)]] if single and start else []
     words = extras.closing and quoted(Markup(extras.closing))
-    text = paragraphs([*blocks, *others, lines(*map(Markup, extras.notes[:MOST_NOTES])), words])
+    places = lines(*dict.fromkeys(whereabouts(tx, say, item) for item in touched))
+    text = paragraphs([*blocks, *others, places, lines(*map(Markup, extras.notes[:MOST_NOTES])), words])
     return Message(text, [*in_rows(extras.buttons, 2), actions, *early])
 
 

@@ -33,6 +33,10 @@ def explain(say: Translator, why: Refused | Unreadable | BadRule) -> Markup:
     if why.reason == "past":
         when = (say.day if details.get("all_day") else say.moment)(details["moment"])
         return say("{when} is in the past. When do you mean?", when=when)
+    if why.reason == "read_only":
+        return say(
+            "{title} belongs to {calendar}, and can only be changed there. Here you can set its reminders.", **details
+        )
     if why.reason == "changed_since":
         title = say.label(settings.LABELS[details["setting"]]) if details["setting"] else details["title"]
         return say("I can't take that back: {title} has been changed since.", title=title)
@@ -58,6 +62,7 @@ def explain(say: Translator, why: Refused | Unreadable | BadRule) -> Markup:
         "bad_setting": say("That is no value for this setting."),
         "lead_too_long": say("A reminder can come at most a year before its appointment."),
         "gone": say("That was cancelled or changed, or is no longer here. /list shows what is on."),
+        "no_calendar": say("No calendar is connected. /connect shows how."),
         "expired": say("That was already answered, or is too old."),
         "pause_too_long": say(
             "Pauses can leave out at most {count} dates. End the series instead.", count=limits.MAX_PAUSED_DATES

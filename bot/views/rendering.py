@@ -49,6 +49,8 @@ def render(weather: Weather, tx: Tx, chat: Chat, row: Outgoing, firings: list[Fi
             return grants.new_token(tx, say, chat, grants.NewToken.model_validate(row.content))
         case OutboxKind.UNBUTTON if firings and is_medicine(firings[0].reminder):
             return doses.buttons_left(tx, say, chat, firings[0], row.message_id)
+        case OutboxKind.DELETE:
+            return Message(Markup(), deletes=True)
         case OutboxKind.UNBUTTON:
             return Message(Markup(), only_buttons=True)
         case OutboxKind.TROUBLE if item := items.by_id(tx, chat, row.item_id or 0):
