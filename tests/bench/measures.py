@@ -7,6 +7,7 @@ from statistics import median, quantiles
 
 from tests.bench.contestants import Terminbot
 from tests.bench.rig import MODEL_SECONDS, UNLIMITED, running
+from tests.bench.syncing import first_sync, idle_sync
 
 BOOKING = "Book the dentist for tomorrow at 10:00"
 PLAIN = "/remind in 3 hours Tea", "Remind me tomorrow at 9 to call the garage", "/list", "/today"
@@ -133,4 +134,7 @@ async def idle(who, folder, times):
         return f"{rig.process.cpu_percent():.1f}%"
 
 
-MEASURES = {measure.__name__: measure for measure in (card, crowd, plain, lateness, footprint, paced, unpaced, idle)}
+MEASURES = {
+    measure.__name__: measure
+    for measure in (card, crowd, plain, lateness, footprint, paced, unpaced, idle, first_sync, idle_sync)
+}

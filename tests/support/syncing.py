@@ -1,0 +1,40 @@
+"""A person whose calendars are synced, and who edits items as every door does: through the agenda."""
+
+from itertools import count
+
+from scheduler import phrases
+from scheduler.agenda import plans
+from scheduler.agenda.writes import Agenda, Author
+from storage import chats, items
+from tests.support.world import BERLIN, Person
+
+_turns = count(10**6)
+
+
+class Syncing(Person):
+    async def items(self):
+        return await self.world.database.run(lambda tx: items.everything(tx, chats.find(tx, "telegram", self.chat)))
+
+    async def item(self, words):
+        return next(item for item in await self.items() if words in item.title)
+
+    async def starts(self):
+        return sorted(f"{item.title} {item.starts_at.astimezone(BERLIN):%d %H:%M}" for item in await self.items())
+
+    async def writes(self, words, change):
+        """`change(agenda, item)`, without letting the bot work."""
+        now, item_id = self.world.clock.now(), (await self.item(words)).id
+
+        def write(tx):
+            chat = chats.find(tx, "telegram", self.chat)
+            change(Agenda(tx, chat, now, Author(next(_turns), now)), items.by_id(tx, chat, item_id))
+
+        await self.world.database.run(write)
+
+    async def moves(self, words, when):
+        reading = phrases.read(when, self.world.clock.now().astimezone(BERLIN), "en-GB")
+        await self.writes(words, lambda agenda, item: agenda.reschedule(item, plans.mover(agenda, item)(reading)))
+
+    async def changes(self, words, when):
+        await self.moves(words, when)
+        return await self.hears()
