@@ -61,6 +61,7 @@ async def test_no_button_of_any_kind_reaches_another_chats_rows(world, card):
             answer = await world.friend.sends_button(":".join([action, *arguments]), theirs)
             assert answer
             assert "Therapy" not in answer
+            await world.after(seconds=2)  # or so many taps would count as a flood
     assert agenda_rows(world) == before
 
 
