@@ -21,7 +21,7 @@ from bot.views import findings, markup, refusals
 from bot.views.messages import dotted, lines, quiet, quoted, short
 from storage import items
 
-FITS_ON_CARD, MOST_FAILURES = 500, 10
+FITS_ON_CARD, FITS_IN_MESSAGE, MOST_FAILURES = 500, 4000, 10
 ENDED = "(That request ended here.)"
 NOT_KEPT, MADE_ONCE = "Not kept. Call again if you need it.", "The call was made. Its answer is not kept."
 
@@ -79,7 +79,11 @@ def _report(context: ChatContext, dialogue: Dialogue, words: str, inquiry: askin
         reply(context, part)
     if not (parts or looked_up or failed):
         last = say("I have no answer to that. /help shows what I can do.")
-    text = lines(last, *failed, quiet(dotted(*looked_up, state)))
+    text = lines(*failed, quiet(dotted(*looked_up, state)))
+    if len(markup.plain(last + text).encode("utf-16-le", "replace")) > 2 * FITS_IN_MESSAGE:
+        reply(context, last)
+    else:
+        text = lines(last, text)
     if inquiry:
         reply(context, questions.worded(context, text), asking.open_question(context, inquiry))
     else:

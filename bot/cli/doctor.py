@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from bot.assistant import extraction, prompt
 from bot.chat import access
 from bot.config import logs
+from bot.config.servers import read_servers
 from bot.config.settings import Settings, SettingsError, load
 from bot.llm.apis import Prompt
 from bot.llm.failures import FailureKind, ModelFailure
@@ -49,6 +50,8 @@ async def examine(settings: Settings) -> bool:
         "Forwards": check_forwards,
         "Weather": check_weather,
     }
+    if settings.mcp_servers_file:
+        checks["MCP servers"] = check_servers
     typer.echo("ok    Settings: all valid")
     return all([await _report(name, check(settings)) for name, check in checks.items()])
 
@@ -107,10 +110,27 @@ async def check_forwards(settings: Settings) -> str:
     return f"{await _each_model(settings, _check_forward)} can read them"
 
 
+async def check_servers(settings: Settings) -> str:
+    from bot.outside.servers import connected
+
+    found = []
+    async with connected(read_servers(settings.mcp_servers_file)) as servers:
+        for name, server in servers.items():
+            if server.entry.hosted:
+                found.append(f"{name} is hosted, and was not tried")
+            elif await server.is_reachable(settings.model_deadline_seconds):
+                found.append(f"{name} has {len(server.tools)} tools")
+            else:
+                why = server.fault or "no answer"
+                raise SettingsError(f"MCP_SERVERS_FILE: {name} cannot be reached ({why}). LOG_LEVEL=DEBUG shows more.")
+    return "; ".join(found) or "the file names none"
+
+
 async def _each_model(settings: Settings, check: Callable[[Model, str, float], Awaitable[None]]) -> str:
     """Returns their names."""
     models = Models(settings, Clock())
     try:
+        models.require_responses_api(settings.responses_options)
         for prefix, model in zip(("OPENAI", "FALLBACK"), models.all, strict=False):
             await check(model, prefix, settings.model_deadline_seconds)
     finally:

@@ -30,6 +30,10 @@ class Prompt:
     is_stored: bool = False  # the provider keeps the reply, and goes on from the last one that it has
 
     @property
+    def has_outside_tools(self) -> bool:
+        return bool(self.outside_tools or self.hosted_tools)
+
+    @property
     def functions(self) -> list[Json]:
         own = [{"strict": True, **tool} for tool in self.tools]
         return own + [{"strict": False, **tool} for tool in self.outside_tools]
@@ -55,7 +59,7 @@ class Prompt:
         turn = max((n for n, entry in enumerate(plain.entries) if isinstance(entry, Said)), default=0)
         if (earlier := _with(plain.entries[:turn], source="")) != list(plain.entries[:turn]):
             yield (plain := replace(plain, entries=[*earlier, *plain.entries[turn:]]))
-        if self.outside_tools or self.hosted_tools or self.grammars:  # one bad schema must not end every turn
+        if self.has_outside_tools or self.grammars:  # one bad schema must not end every turn
             yield replace(plain, outside_tools=(), hosted_tools=(), grammars={})
 
 

@@ -61,7 +61,11 @@ class Model:
                         if failure.kind != FailureKind.REJECTED:
                             raise
                         log.debug("Model %s rejected a request: %s", self.name, failure.detail)
-                return await self._ask_once(plainest)
+                step = await self._ask_once(plainest)
+        if prompt.has_outside_tools:  # the plainest form has none
+            log.warning("Model %s rejected a request with outside tools. LOG_LEVEL=DEBUG shows why", self.name)
+            step.found.lacked_tools = True
+        return step
 
     async def approve(self, request: list[Json], declared: Json, seconds: float) -> Step:
         """Have the provider make the call that it asked about. Nothing is tried again, or it might run twice."""

@@ -93,6 +93,7 @@ class Findings(BaseModel):
     links: list[str] = []
     documents: list[str] = []  # the names of those that are cited
     files: list[MadeFile] = []
+    lacked_tools: bool = False  # the provider took the request only without its outside tools
 
 
 class Step(BaseModel):

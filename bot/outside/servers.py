@@ -43,6 +43,7 @@ class Server:
     def __init__(self, name: str, entry: ServerEntry) -> None:
         self._name, self.entry = name, entry
         self.tools: list[OutsideTool] = []  # they stay on offer while it is away
+        self.fault: str | None = None  # why its last connection ended
         self._allowance = Allowance()
         self._client: Client | None = None
         self._calls: set[asyncio.Task[CallToolResult]] = set()
@@ -53,6 +54,9 @@ class Server:
         with suppress(TimeoutError):
             async with asyncio.timeout_at(self._patient_until):
                 await self._has_tried.wait()
+
+    async def is_reachable(self, seconds: float) -> bool:
+        return bool(await self._connected(asyncio.get_running_loop().time() + seconds))
 
     async def call(self, tool: str, arguments: Json, seconds: float) -> Answer | None:
         """Send the call, once at most. None: it was sent, and no answer came."""
@@ -84,7 +88,8 @@ class Server:
                 await self._hold_connection(established)
                 pause = FIRST_PAUSE
             except Exception as fault:  # whatever it is, the bot goes on
-                log.warning("The MCP server %s failed: %s", self._name, _kind_of(fault))
+                self.fault = _kind_of(fault)
+                log.warning("The MCP server %s failed: %s", self._name, self.fault)
                 pause = min(pause * 2, LONGEST_PAUSE)
             if not established.is_set():  # otherwise a call that waits gets a new attempt
                 self._is_wanted.clear()

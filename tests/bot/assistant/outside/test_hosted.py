@@ -73,6 +73,14 @@ async def test_a_change_in_the_very_reply_that_searched_needs_a_tap_and_the_next
     assert "seen.example" not in model.requests[-1].text
 
 
+async def test_a_long_answer_leaves_its_sources_their_links(world, model, me):
+    world.configure(WEB_SEARCH=True)
+    sources = [cited("url_citation", url=f"https://{'w' * 50}{n}.example/", title="") for n in range(8)]
+    model.will(Reply("word " * 750, items=[SEARCH], annotations=sources))
+    _, receipt = await me.says("Tell me all about it")
+    assert receipt.html.count("<a href") == 8
+
+
 async def test_a_file_search_names_its_documents(world, model, me):
     world.configure(FILE_SEARCH_STORES="vs_1, vs_2")
     search = {"type": "file_search_call", "id": "fs", "status": "completed", "queries": ["term"]}

@@ -10,6 +10,7 @@ import pytest
 import uvicorn
 
 from bot.assistant import outside
+from bot.cli import doctor
 from bot.config.settings import SettingsError
 from bot.outside import servers
 from tests.support import florist as shop
@@ -17,7 +18,7 @@ from tests.support import unruly
 from tests.support.loopback import free_port
 from tests.support.model import KEY, calls, failing, tool
 from tests.support.process import PROJECT
-from tests.support.world import FRIEND, GROUP, OWNER
+from tests.support.world import FRIEND, GROUP, OWNER, OnlyGivenSettings
 
 HOURS = calls(tool("florist__opening_hours", branch="Altona"))
 TULIPS = calls(tool("florist__order_flowers", kind="tulips"))
@@ -165,7 +166,9 @@ async def test_a_long_answer_is_cut_and_a_flood_over_http_is_one_error(florist, 
 
 async def test_a_schema_that_the_provider_refuses_does_not_end_the_turn(florist, model, me):
     model.will(failing(400, {"error": {"message": "Invalid schema"}}), "Hello.")
-    assert "Hello." in await me.says("Hello there")
+    answer = await me.says("Hello there")
+    assert "Hello." in answer
+    assert "Outside tools were not available" in answer
     assert not offered(model)
 
 
@@ -220,6 +223,17 @@ async def test_a_wrong_file_ends_the_start_with_its_cause(name_servers, world, e
     name_servers(shop=entry)
     with pytest.raises(SettingsError, match=cause):
         await world.start()
+
+
+async def test_the_doctor_counts_a_servers_tools_or_says_why_it_cannot(name_servers, world):
+    def examined():
+        return doctor.check_servers(OnlyGivenSettings(mcp_servers_file=world.settings["MCP_SERVERS_FILE"]))
+
+    name_servers(unruly=UNRULY)
+    assert await examined() == "unruly has 8 tools"
+    name_servers(missing={"command": "no-such-program"})
+    with pytest.raises(SettingsError, match=r"missing cannot be reached \(No such file"):
+        await examined()
 
 
 def test_a_bot_that_uses_none_of_this_loads_neither_library():
