@@ -8,7 +8,7 @@ from bot.tools import doubts, times
 from bot.tools.context import ToolContext, ToolError
 from bot.tools.registry import Arguments, Effect, Id, Minutes, Result, tool
 from bot.tools.results import ItemFacts, stored
-from bot.tools.times import CrossCheck
+from bot.tools.times import CrossCheck, DayName
 from scheduler.agenda import readings
 from scheduler.agenda.next_due import schedule_of
 from scheduler.time.recurrence import DAY_MINUTES
@@ -17,14 +17,14 @@ from scheduler.time.schedule import Schedule
 
 class NewAppointment(Arguments):
     title: str
-    date: str = Field(description="YYYY-MM-DD, or the person's words")
-    time: str | None = Field(None, description="HH:MM, or their words; null for all day")
+    date: str = Field(description="YYYY-MM-DD")
+    time: str | None = Field(None, description="HH:MM; null for all day")
     weekday: CrossCheck = None
     location: str | None = None
     duration_minutes: Minutes | None = None
     participants: list[str] | None = None
-    timezone: str | None = Field(None, description="IANA name, if the time is meant in another zone")
-    repeat: str | None = Field(None, description="an RRULE, or their words")
+    timezone: str | None = Field(None, description="IANA name, if meant in another zone")
+    repeat: str | None = None
 
 
 class AppointmentChange(Arguments):
@@ -32,7 +32,7 @@ class AppointmentChange(Arguments):
     title: str | None = None
     date: str | None = None
     time: str | None = None
-    weekday: CrossCheck = None
+    weekday: DayName | None = None
     location: str | None = None
     duration_minutes: Minutes | None = None
     participants: list[str] | None = None
@@ -61,7 +61,7 @@ def create_appointment(context: ToolContext, new: NewAppointment) -> ItemFacts:
 
 @tool(Effect.CHANGES)
 def update_appointment(context: ToolContext, change: AppointmentChange) -> ItemFacts:
-    """Change an appointment, or a whole series. null keeps a field. Its reminders move with it."""
+    """Change an appointment, or a whole series. null keeps a field. Reminders follow."""
     item = context.numbered(change.appointment_id)
     context.agenda.describe(item, change.title, change.location, change.participants)
     times.move(context, item, change.date, change.time, change.repeat, change.timezone, change.weekday)

@@ -2,7 +2,6 @@
 
 from datetime import datetime, time, timedelta
 from itertools import islice
-from typing import Annotated
 
 from pydantic import Field
 
@@ -23,17 +22,15 @@ MOST_FREE_DAYS = 31
 RECENT, LONG_AGO = 7 * DAY, 3650 * DAY
 AGENDA_READ = later("Checked the agenda"), later("⚠️ Could not check the agenda")
 
-Show = Annotated[bool | None, Field(description="true draws it in the chat")]
-
 
 class Days(Arguments, populate_by_name=True):
-    first: str | None = Field(None, alias="from", description="YYYY-MM-DD; null: today")
+    first: str | None = Field(None, alias="from", description="null: today")
     last: str | None = Field(None, alias="to", description="included")
-    show: Show = None
+    show: bool | None = None
 
 
 class FreeDays(Days):
-    minutes: Minutes | None = Field(None, description="the shortest span of use")
+    minutes: Minutes | None = Field(None, description="least length")
 
 
 class Search(Arguments):

@@ -23,14 +23,14 @@ from storage.tables import Item
 
 
 class MedicineLine(Arguments):
-    line: str = Field(description="e.g. 'Aspirin 100 mg daily at 08:00, 30 left', 'as needed, 6 hours apart'")
+    line: str = Field(description="name, amount, times or as needed, N left")
     replaces_id: Id | None = None
 
 
 class DoseEvent(Arguments):
     medicine: str
     event: Literal["taken", "skipped", "note", "refill", "show"]
-    value: str | None = Field(None, description="time taken, note, or count added")
+    value: str | None = Field(None, description="time, note or count")
 
 
 class MedicineFacts(Result):
@@ -43,7 +43,7 @@ class MedicineFacts(Result):
 
 @tool(Effect.CHANGES)
 def set_medicine(context: ToolContext, new: MedicineLine) -> MedicineFacts:
-    """Add or replace a medicine, with only what the person said. Never suggest doses."""
+    """Add or replace a medicine. Never suggest doses."""
     given = phrases.read_prescription(new.line, context.written, context.say.locale)
     if given.refusal:
         raise given.refusal
@@ -65,7 +65,7 @@ def set_medicine(context: ToolContext, new: MedicineLine) -> MedicineFacts:
 
 @tool(Effect.CHANGES)
 def log_dose(context: ToolContext, told: DoseEvent) -> MedicineFacts:
-    """Log a dose or a refill of a medicine, by name, or show its last dose and stock."""
+    """Log a dose, or show the last and the stock."""
     agenda, item, value = context.agenda, _named(context, told.medicine), (told.value or "").strip()
     match told.event:
         case "taken":

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ValidationError
 
 from bot.tools.context import ToolError
 from bot.views import refusals
@@ -24,9 +24,15 @@ def _storable(number: int) -> int:
     return number
 
 
+def _within_a_year(minutes: int) -> int:
+    if not 0 <= minutes <= MAX_LEAD_MINUTES:
+        raise ValueError(f"must be from 0 to {MAX_LEAD_MINUTES}")
+    return minutes
+
+
 Run = TypeVar("Run", bound=Callable[..., Any])
 Id = Annotated[int, AfterValidator(_storable)]
-Minutes = Annotated[int, Field(ge=0, le=MAX_LEAD_MINUTES)]
+Minutes = Annotated[int, AfterValidator(_within_a_year)]  # in the schema, its bounds would lengthen every request
 
 CALLERS_FAULTS = ValidationError, ToolError, *refusals.REFUSALS
 

@@ -9,7 +9,7 @@ from bot.tools.appointments import Cancelled
 from bot.tools.context import ToolContext, ToolError
 from bot.tools.registry import Arguments, Effect, Id, Minutes, tool
 from bot.tools.results import FiringFacts, ItemFacts, describe_firing, stored
-from bot.tools.times import CrossCheck
+from bot.tools.times import CrossCheck, DayName
 from scheduler.agenda import answers, plans, readings
 from storage import firings, items
 from storage.enums import ItemKind
@@ -20,17 +20,17 @@ class NewReminder(Arguments):
     message: str
     minutes_before: Minutes | None = None
     appointment_id: Id | None = Field(None, description="null: the one just booked or talked about")
-    when: str | None = Field(None, description="YYYY-MM-DDTHH:MM, or the person's words")
+    when: str | None = Field(None, description="YYYY-MM-DDTHH:MM")
     weekday: CrossCheck = None
-    repeat: str | None = Field(None, description="an RRULE, or their words")
-    insist_minutes: Minutes | None = Field(None, description="send again at this interval until done, if asked")
+    repeat: str | None = None
+    insist_minutes: Minutes | None = Field(None, description="nag until done, if asked")
 
 
 class ReminderChange(Arguments):
     reminder_id: Id
     message: str | None = None
     when: str | None = None
-    weekday: CrossCheck = None
+    weekday: DayName | None = None
     repeat: str | None = None
     insist_minutes: Minutes | None = Field(None, description="0 stops insisting")
 

@@ -21,7 +21,7 @@ class TodoChange(Arguments, populate_by_name=True):
     id: Id | None = None
     title: str | None = None
     list_name: str | None = Field(None, alias="list")
-    due: str | None = Field(None, description="ISO, or their words")
+    due: str | None = None
     important: bool | None = None
     note: str | None = None
     done: bool | None = None
