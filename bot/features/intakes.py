@@ -68,6 +68,8 @@ def take_words(context: ChatContext) -> Job | None:
     if not (known or dose) or "?" in context.text:
         raise NotAnAnswer
     said = _read(context, context.text, known)
+    if context.replied_to and context.is_one_of("ok|okay|" + context.say.label("yes|yep|yeah|sure")):
+        said = Intake(Deed.TAKEN)
     if said.deed == Deed.LISTING and not said.unread:
         return medicines.show_list(context, 0)
     if said.deed == Deed.REPORT and not said.named:

@@ -26,7 +26,7 @@ IN_FULL = 10  # with more doses, notes would not fit into one message
 def group_of(tx: Tx, chat: Chat, dose: Firing) -> list[Firing]:
     """The doses that share its message."""
     found = [] if dose.unplanned else doses.together_with(tx, chat, dose)
-    return [each for each in found if each is dose or each.done_at or still_stands(each)] or [dose]
+    return [each for each in found if each.done_at or still_stands(each)] or [dose]
 
 
 def push(tx: Tx, say: Translator, chat: Chat, fired: list[Firing]) -> Message:
@@ -84,7 +84,7 @@ def refill_buttons(tx: Tx, say: Translator, chat: Chat, group: list[Firing]) -> 
 
 def line(say: Translator, chat: Chat, dose: Firing) -> Markup:
     """For a list of a day's doses, where one without an answer must stand out."""
-    title = f"{ICONS.get(dose.state, '❔')} {say.clock(dose.starts_at)} {short(dose.title, 60)}"
+    title = f"{ICONS.get(dose.state, '❔')} {say.near(dose.starts_at)} {short(dose.title, 60)}"
     return dotted(title, outcome(say, chat, dose) or say("unanswered"), dose.note and quiet(short(dose.note, 40)))
 
 
@@ -128,7 +128,7 @@ def waiting_time(tx: Tx, say: Translator, chat: Chat, item: Item) -> Markup | No
 def stock(say: Translator, found: Stock) -> Markup:
     left = say("{number} left", number=say.number(found.left))
     if not found.is_low:
-        return "📦 " + dotted(left, say("lasts until {day}", day=say.day(found.runs_out)) if found.runs_out else None)
+        return "📦 " + dotted(left, say("runs out on {day}", day=say.day(found.runs_out)) if found.runs_out else None)
     if not (found.left and found.runs_out):
         return say("⚠️ The stock has run out ({left}).", left=left)
     return say("⚠️ Running low: {left}. It runs out on {day}.", left=left, day=say.day(found.runs_out))

@@ -106,7 +106,7 @@ def line(say: Translator, entry: Entry, with_rule: bool = False, with_day: bool 
     time = say.label("all day") if entry.schedule.all_day else say.clock(entry.start)
     rule = with_rule and entry.item.repeats
     at = f"{say.day(entry.start)}, {time}" if with_day else time
-    if entry.item.kind == ItemKind.TODO and entry.schedule.all_day:
+    if entry.item.kind in (ItemKind.TODO, ItemKind.MEDICINE) and entry.schedule.all_day:
         at = dated(say, entry) if with_day else ""
     icon = "✅" if entry.item.done_at else "💤" if entry.snoozed else ICONS[entry.item.kind]
     title = escape(" ".join(filter(None, [icon, at, marked(entry.item, short(entry.title, 80))])))

@@ -54,6 +54,8 @@ def today(tx: Tx, say: Translator, chat: Chat) -> Message | None:
     """The day's doses: taken, skipped, unanswered and still to come. The unanswered have a button."""
     midnight = datetime.combine(say.now, time(), say.zone)
     fired = doses.between(tx, chat, midnight, midnight + DAY)
+    holding_up = (medicines.holding_up(tx, chat, item) for item in doses.medicines(tx, chat))
+    fired = [dose for dose in holding_up if dose and dose not in fired] + fired
     listed = [(dose.starts_at, dose_views.line(say, chat, dose)) for dose in fired]
     answered = {(dose.reminder.item_id, dose.starts_at) for dose in fired}
     for item in doses.medicines(tx, chat):
@@ -99,7 +101,7 @@ def not_understood(say: Translator, given: Prescription) -> Markup:
 
 def _summary(tx: Tx, say: Translator, chat: Chat, item: Item) -> Markup:
     dosage, schedule, last = dosage_of(item), schedule_of(item), doses.last_taken(tx, chat, item)
-    reminder = item.reminders[0]
+    reminder, waiting = item.reminders[0], medicines.holding_up(tx, chat, item)
     plan = say("as needed") if dosage.as_needed else rules.in_words(say, schedule) if item.repeats else None
     title = title_at(reminder, schedule, say.zone, reminder.next_start or say.now)
     return lines(
@@ -111,6 +113,9 @@ def _summary(tx: Tx, say: Translator, chat: Chat, item: Item) -> Markup:
             else say("No dose logged yet"),
             say("next: {time}", time=say.near(reminder.next_start)) if reminder.next_start else None,
         ),
+        say("❔ The next dose waits for your answer to that of {time}.", time=say.near(waiting.starts_at))
+        if waiting
+        else None,
         dose_views.waiting_time(tx, say, chat, item),
         _stock(tx, say, chat, item),
     )

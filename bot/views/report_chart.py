@@ -22,7 +22,8 @@ def chart(say: Translator, record: Record, courses: list[Course]) -> bytes:
     blocks = [_Block(say, record, course) for course in courses]
     canvas = Canvas(WIDTH, HEADER + sum(block.height for block in blocks) + FOOTER)
     canvas.text((MARGIN, 55), say.label("Doses"), TITLE)
-    canvas.text((MARGIN, 108), report.period(say, record), TEXT, drawing.FAINT_INK)
+    scale = "" if blocks[0].step == 1 else " · " + say.label("a bar a week")
+    canvas.text((MARGIN, 108), report.period(say, record) + scale, TEXT, drawing.FAINT_INK)
     top = HEADER
     for block in blocks:
         block.draw(canvas, top)

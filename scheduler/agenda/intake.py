@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum, auto
 
-from scheduler.agenda import answers, next_due
+from scheduler.agenda import answers, medicines, next_due
 from scheduler.agenda.dosage import dosage_of
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.next_due import DAY, TICK, schedule_of
@@ -52,8 +52,7 @@ def slot_for(agenda: Agenda, item: Item, at: datetime) -> Slot:
     taken = nearest if nearest and nearest.state == FiringState.DONE else None
     coming = item.reminders[0].next_start
     if schedule_of(item).after_done:  # whenever it is taken, the next one counts from then
-        latest = doses.between(agenda.tx, agenda.chat, item.starts_at, item.starts_at + TICK, item)
-        if waiting := next((dose for dose in latest if not dose.done_at), None):
+        if waiting := medicines.holding_up(agenda.tx, agenda.chat, item):
             return Slot(item, waiting)
         is_sooner = taken and coming and abs(at - (taken.done_at or at)) < coming - at
         return Slot(item, is_ahead=bool(coming), taken_already=taken if is_sooner else None)

@@ -16,7 +16,7 @@ from scheduler.time.schedule import UNDATED, AfterDone, Schedule
 from storage import doses, firings
 from storage.database import Tx
 from storage.enums import ItemKind
-from storage.tables import Chat, Item
+from storage.tables import Chat, Firing, Item
 
 INSIST_MINUTES = 10
 STILL_LISTED = timedelta(days=3)  # after its last dose, which may yet be answered
@@ -34,6 +34,14 @@ def current(tx: Tx, chat: Chat, now: datetime) -> list[Item]:
     return [
         item for item in doses.medicines(tx, chat) if item.ends_at > now - STILL_LISTED or _goes_on(item, chat, now)
     ]
+
+
+def holding_up(tx: Tx, chat: Chat, item: Item) -> Firing | None:
+    """The unanswered dose that the next one will count from."""
+    if not schedule_of(item).after_done:
+        return None
+    latest = doses.between(tx, chat, item.starts_at, item.starts_at + TICK, item)
+    return next((dose for dose in latest if not dose.done_at), None)
 
 
 def namesakes(agenda: Agenda, title: str) -> list[Item]:

@@ -1,7 +1,10 @@
 """Medicines, without a model. It is Tuesday, 2 March 2027, 08:00 in Berlin."""
 
+import re
+
 import pytest
 
+from tests.support.process import PROJECT
 from tests.support.world import FRIEND
 
 RAMIPRIL = "/med Ramipril 5 mg every day at 9am, 30 left"
@@ -115,6 +118,8 @@ async def test_the_next_dose_counts_from_the_actual_one(world, me):
     assert "Next dose: 15:00" in await me.says("/took Amoxicillin at 7am")
     dose = (await world.at("2027-03-02 15:00")).only
     assert not await world.at("2027-03-03 06:00")
+    assert "waits for your answer" in await me.says("/med")
+    assert "❔ Tue 2 Mar, 15:00 Amoxicillin" in await me.says("/today")
     assert "Next dose: 14:00" in await me.presses("Taken", dose)
 
 
@@ -149,3 +154,21 @@ async def test_the_same_medicine_at_the_same_time_asks_and_keeps_its_stock(world
     assert "already have" in await me.says("I take Ramipril 10 mg every day at 9am")
     assert "30 left" in await me.presses("Change that one")
     assert (await world.at("2027-03-02 09:00")).only.text == "💊 Ramipril 10 mg"
+
+
+@pytest.mark.parametrize("reply", ["ok", "👍🏽", "took them all"])
+async def test_a_short_yes_answers_the_whole_message_but_for_a_cancelled_medicine(world, me, reply):
+    await three_pills(me)
+    dose = (await world.at("2027-03-02 09:00")).only
+    await me.says("/cancel Ramipril")
+    await me.says(reply, replying_to=dose)
+    today = await me.says("/today")
+    assert "Aspirin · taken" in today and "Metformin · taken" in today and "Ramipril · taken" not in today
+
+
+@pytest.mark.parametrize(("name", "language"), [("medicines.md", "en"), ("medicines.de.md", "de")])
+async def test_the_manuals_examples_are_stored(world, name, language):
+    examples = re.findall(r"^\| `([^`]+)` \|", (PROJECT / "docs" / name).read_text("utf-8"), re.MULTILINE)
+    assert len(examples) == 9
+    for example in examples:
+        assert (await world.person(FRIEND, language=language).says(example)).only.text.startswith("✅"), example
