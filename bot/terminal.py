@@ -101,6 +101,9 @@ class Terminal:
     async def show_typing(self, address: int, thread: int | None) -> None:
         """The prompt's absence says it."""
 
+    async def show_menu(self, address: int, language: str | None) -> None:
+        """A terminal has none."""
+
     def show_tool_call(self, name: str, arguments: str) -> None:
         _print(f"· {name} {arguments}", dim=True)
 

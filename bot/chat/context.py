@@ -45,4 +45,4 @@ class ChatContext(ToolContext):
 
     def is_one_of(self, words: str) -> bool:
         """Whether the whole message is one of these, which have "|" between them."""
-        return self.text.strip(" .!").lower() in words.split("|")
+        return self.text.strip(" .!¡¿").lower() in words.split("|")

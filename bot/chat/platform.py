@@ -87,6 +87,9 @@ class Platform(Protocol):
 
     async def show_typing(self, address: int, thread: int | None) -> None: ...
 
+    async def show_menu(self, address: int, language: str | None) -> None:
+        """Offer a chat the commands in the language that it chose, or again in that of each person's phone."""
+
     def show_tool_call(self, name: str, arguments: str) -> None: ...
 
     def link(self, token: str) -> str | None:

@@ -8,14 +8,13 @@ from bot.chat.context import ChatContext
 from bot.chat.replies import reply
 from bot.views.items import zone_name
 from bot.views.messages import button, in_rows, lines
+from bot.views.translator import later
 from scheduler.agenda.limits import Refused
 from storage import drafts
 from storage.drafts import Data, DraftData
 
-COMMON_ZONES = {
-    "de": ["Europe/Berlin", "Europe/Vienna", "Europe/Zurich"],
-    "en": ["Europe/London", "Europe/Berlin", "America/New_York", "America/Chicago", "America/Los_Angeles"],
-}
+# Each catalogue names those of its own speakers.
+COMMON_ZONES = later("Europe/London|Europe/Berlin|America/New_York|America/Chicago|America/Los_Angeles")
 
 
 class Question(DraftData):
@@ -64,7 +63,7 @@ def worded(context: ChatContext, text: Markup) -> Markup:
 def ask_for_zone(context: ChatContext, opening: str) -> None:
     say, cities = context.say, context.say.babel.time_zones
     ask(context, ZoneQuestion())
-    zones = COMMON_ZONES[say.language]
+    zones = say.label(COMMON_ZONES).split("|")
     choices = [button(cities.get(zone, {}).get("city") or zone_name(zone), "zone", zone) for zone in zones]
     text = say("{opening} Tap one, type your city, or share your location.", opening=opening)
     reply(context, worded(context, text), in_rows(choices, 3))

@@ -41,17 +41,21 @@ class Turn:
     async def step(self, work: Callable[[ChatContext], T]) -> T:
         """Run `work` in a transaction of its own."""
 
-        def within(tx: Tx) -> T:
+        def within(tx: Tx) -> tuple[T, str | None, str | None]:
             if not (held := inbox.held(tx, self.id, self.worker)):
                 raise TurnLost
             context = ChatContext(self.services, tx, *held)
             self.incoming = context.incoming
+            old_language = context.chat.language
             result = work(context)
             card.update(context)
             context.entry.progress = context.progress.model_dump(mode="json", exclude_defaults=True)
-            return result
+            return result, old_language, context.chat.language if context.chat in tx else None
 
-        return await self.services.database.run(within)
+        result, old_language, language = await self.services.database.run(within)
+        if language != old_language:
+            await self.services.platform.show_menu(self.incoming.address, language)
+        return result
 
     async def conclude(self, handler: Handler) -> None:
         """Run the handler and its job, if it returns one; that ends the turn."""

@@ -11,8 +11,9 @@ from bot.cli.when_json import json_answer
 from bot.config.settings import Settings, load
 from bot.terminal import language
 from bot.views import items, refusals, rules
+from bot.views.languages import locale_for
 from bot.views.markup import plain
-from bot.views.translator import Translator, locale_for
+from bot.views.translator import Translator
 from scheduler import phrases
 from scheduler.agenda import readings
 from scheduler.phrases import Reading

@@ -97,6 +97,8 @@ def _command(context: ChatContext, name: str, argument: str) -> Job | None:
     ):
         return reply(context, say("Only the owner can do that, in a private chat."))
     answers.close(context)
+    if context.services.models and requests.is_beyond_grammar(context, name, argument):
+        return loop.begin(context)
     return command.run(context, argument)
 
 

@@ -12,16 +12,17 @@ from bot.chat.turn import Job
 from bot.features import zones
 from bot.tools import settings as setting_tool
 from bot.tools.settings import OFF
+from bot.views.languages import LOCALES, name_of
 from bot.views.messages import bold, button, in_rows, lines
 from bot.views.settings import LABELS, confirmation, value_of
-from bot.views.translator import LANGUAGES, Translator, later
+from bot.views.translator import Translator, later
 from scheduler.agenda.limits import Refused
 from scheduler.phrases import Unreadable
 from storage.enums import Setting
 
 LONGEST_VALUE_WORDS = 6
 CHOICES = {
-    Setting.LANGUAGE: tuple(LANGUAGES),
+    Setting.LANGUAGE: LOCALES,
     Setting.CLOCK: ("24", "12"),
     Setting.UNITS: ("C", "F"),
     Setting.HOME: (OFF,),
@@ -107,7 +108,7 @@ def _label(say: Translator, setting: Setting, value: str) -> str:
         case _ if value == OFF:
             return say.label("off")
         case Setting.LANGUAGE:
-            return LANGUAGES[value]
+            return name_of(value)
         case Setting.CLOCK:
             return say.label("{n} hours", n=value)
         case Setting.UNITS:

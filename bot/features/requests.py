@@ -53,6 +53,14 @@ def plain_requests(context: ChatContext) -> list[Request]:
     return phrases.plain_lines(*said) or list(filter(None, [phrases.plain_request(*said)]))
 
 
+def is_beyond_grammar(context: ChatContext, name: str, argument: str) -> bool:
+    """Whether this is /remind or /book with words in a language that only a model can read."""
+    kind = {"remind": ItemKind.REMINDER, "book": ItemKind.APPOINTMENT}.get(name)
+    if not (kind and argument) or phrases.has_grammar(context.say.locale):
+        return False
+    return not all(request.when for request in _of_command(context, kind, argument))
+
+
 def take_all(context: ChatContext, kind: ItemKind, requests: list[Request]) -> None:
     """The certain ones first, so that their card stands above any question."""
     for request in sorted(requests, key=lambda request: not request.when):

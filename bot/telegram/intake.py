@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
-from zoneinfo import ZoneInfo
 
 from telegram import Update, error
 
@@ -14,10 +13,9 @@ from bot.chat import access
 from bot.chat.services import Services
 from bot.config.settings import SettingsError
 from bot.dispatch import admission
-from bot.features.welcome import menu
+from bot.telegram import menus
 from bot.telegram.platform import WRONG_TOKEN, Telegram, seconds_to_wait
 from bot.telegram.updates import KINDS, incoming_of
-from bot.views.translator import LANGUAGES, Translator
 from scheduler.delivery.news import Backlog
 from scheduler.delivery.pacing import backoff
 from storage.database import StorageError, Tx
@@ -103,11 +101,8 @@ class Intake:
             raise SettingsError(f"WEBHOOK_URL was refused by Telegram: {refusal.message}") from None
 
     async def _set_menu(self) -> None:
-        phrasebooks = (Translator(locale, ZoneInfo("UTC"), self._services.clock.now()) for locale in LANGUAGES)
-        for language, commands in {say.language: list(menu(say).items()) for say in phrasebooks}.items():
-            await _persistently(
-                partial(self._bot.set_my_commands, commands, language_code=None if language == "en" else language)
-            )
+        async for language, commands in menus.by_language():
+            await _persistently(partial(self._bot.set_my_commands, commands, language_code=language))
 
     async def _announce_owner_link(self) -> None:
         services = self._services

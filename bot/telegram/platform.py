@@ -9,12 +9,12 @@ from functools import partial
 from typing import Any
 
 from markupsafe import escape
-from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, error
+from telegram import Bot, BotCommandScopeChat, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, error
 from telegram.warnings import PTBUserWarning
 
 from bot.chat.platform import Attachment
 from bot.config.settings import Settings, SettingsError
-from bot.telegram import files
+from bot.telegram import files, menus
 from bot.telegram.transport import Transport
 from bot.views import markup
 from bot.views.messages import Message
@@ -82,6 +82,14 @@ class Telegram:
     async def show_typing(self, address: int, thread: int | None) -> None:
         with suppress(error.TelegramError):
             await self.bot.send_chat_action(address, "typing", thread)
+
+    async def show_menu(self, address: int, language: str | None) -> None:
+        scope = BotCommandScopeChat(address)
+        with suppress(error.TelegramError):
+            if language:
+                await self.bot.set_my_commands(await menus.commands_in(language), scope)
+            else:
+                await self.bot.delete_my_commands(scope)
 
     def show_tool_call(self, name: str, arguments: str) -> None:
         log.debug("Tool call: %s %s", name, arguments)

@@ -8,8 +8,8 @@ from bot.tools.context import NeedsZone, ToolContext
 from bot.tools.registry import Arguments, Effect, Result, tool
 from bot.tools.zones import zone_called
 from bot.views import settings as setting_views
+from bot.views.languages import language_called
 from bot.views.messages import short
-from bot.views.translator import LANGUAGES
 from scheduler import phrases
 from scheduler.agenda import preferences, texts
 from scheduler.agenda.limits import MAX_LEAD_MINUTES, Refused
@@ -20,7 +20,6 @@ from storage import inbox, items
 from storage.enums import ItemKind, Setting
 
 OFF = "off"
-LANGUAGE_NAMES = {"german": "de", "deutsch": "de", "english": "en", "englisch": "en", "en": "en"}
 MOST_TITLES = 10
 WAKING_HOURS, TRIP = range(6, 23), timedelta(days=60)
 
@@ -37,7 +36,7 @@ class SettingFacts(Result):
 
 @tool(Effect.CHANGES)
 def change_setting(context: ToolContext, change: SettingChange) -> SettingFacts:
-    """Change a setting. language: de, en. timezone: IANA name. clock: 12, 24. units: C, F.
+    """Change a setting. language: ISO code. timezone: IANA name. clock: 12, 24. units: C, F.
     home: town. lead: default minutes_before, off. briefing: HH:MM, off. quiet: HH:MM-HH:MM, off."""
     apply(context, change.name, change.value)
     value = setting_views.value_of(context.tx, context.say, context.chat, change.name)
@@ -57,8 +56,8 @@ def apply(context: ToolContext, setting: Setting, value: str) -> None:
 
 def _read(context: ToolContext, setting: Setting, value: str) -> Preferences:
     match setting:
-        case Setting.LANGUAGE:
-            return Preferences(language=_one_of(value, {name.lower(): name for name in LANGUAGES} | LANGUAGE_NAMES))
+        case Setting.LANGUAGE if language := language_called(value, context.say.locale):
+            return Preferences(language=language)
         case Setting.TIMEZONE if zone := zone_called(value):
             is_trip = context.chat.zone and context.say.language == "en"  # it must not swap day and month
             return Preferences(zone=zone, language=context.say.locale) if is_trip else Preferences(zone=zone)

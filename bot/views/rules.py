@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from markupsafe import Markup
 
-from bot.views.translator import Translator
+from bot.views.translator import Inflected, Translator, later
 from scheduler.time.rules import WEEKDAYS, parts
 from scheduler.time.schedule import Schedule
 
@@ -26,6 +26,34 @@ WORDED = {
     "X-CYCLE",
 }
 MOST_LISTED, FEWEST_STEPPED = 12, 6  # times of day
+# A weekday's case and its ordinal's gender differ by language, so the catalogue words each weekday itself.
+RECURRING = {  # as it stands in "every {weekdays}"
+    "MO": later("Monday"),
+    "TU": later("Tuesday"),
+    "WE": later("Wednesday"),
+    "TH": later("Thursday"),
+    "FR": later("Friday"),
+    "SA": later("Saturday"),
+    "SU": later("Sunday"),
+}
+COUNTED = {
+    "MO": later("{nth} Monday"),
+    "TU": later("{nth} Tuesday"),
+    "WE": later("{nth} Wednesday"),
+    "TH": later("{nth} Thursday"),
+    "FR": later("{nth} Friday"),
+    "SA": later("{nth} Saturday"),
+    "SU": later("{nth} Sunday"),
+}
+# The positions that most languages spell out.
+POSITIONS = {
+    1: later("1st"),
+    2: later("2nd"),
+    3: later("3rd"),
+    4: later("4th"),
+    -1: later("last"),
+    -2: later("2nd last"),
+}
 
 
 def in_words(say: Translator, schedule: Schedule, with_times: bool = True) -> Markup:
@@ -100,39 +128,52 @@ def _days(say: Translator, rule: dict[str, str], start: datetime) -> str:
     else:
         words = every
     names = say.listed([say.babel.months["format"]["wide"][month] for month in months])
+    if months and frequency in ("MONTHLY", "YEARLY"):
+        return say.label("{day} in {months}", day=words, months=names)
     return say.label("{days} in {months}", days=words, months=names) if months else words
 
 
 def _on_weekdays(say: Translator, every: str, days: list[str], positions: list[int], weekly: bool) -> str:
-    def name(day: str) -> str:
-        return str(say.babel.days["format"]["wide"][WEEKDAYS.index(day[-2:])])
-
-    working = set(days) == set(WEEKDAYS[:5])
-    plain = say.listed([name(day) for day in sorted(days, key=lambda day: WEEKDAYS.index(day[-2:]))])
+    weekdays = sorted((day[-2:] for day in days), key=WEEKDAYS.index)
     if positions:
-        counted = " ".join([_nth(say, positions[0]), say.label("working day") if working else plain])
-    elif all(day[:-2] for day in days):
-        counted = say.listed([f"{_nth(say, int(day[:-2]))} {name(day)}" for day in days])
-    elif weekly:
-        return say.label("Monday to Friday") if working else say.label("every {weekdays}", weekdays=plain)
-    else:
-        return say.label("{every} on {day}", every=every, day=plain)
-    return say.label("{every} on the {day}", every=every, day=counted)
+        return say.label("{every} on the {day}", every=every, day=_counted(say, positions[0], weekdays))
+    if all(day[:-2] for day in days):
+        counted = say.listed([_counted(say, int(day[:-2]), [day[-2:]]) for day in days])
+        return say.label("{every} on the {day}", every=every, day=counted)
+    listed = say.listed([say.label(RECURRING[day]) for day in weekdays])
+    if not weekly:
+        return say.label("{every} on {weekdays}", every=every, weekdays=listed)
+    return say.label("Monday to Friday") if _are_working(weekdays) else say.label("every {weekdays}", weekdays=listed)
+
+
+def _counted(say: Translator, position: int, weekdays: list[str]) -> str:
+    nth = _position(say, position)
+    if len(weekdays) == 1:
+        return say.label(COUNTED[weekdays[0]], nth=nth)
+    if _are_working(weekdays):
+        return say.label("{nth} working day", nth=nth)
+    names = [say.babel.days["format"]["wide"][WEEKDAYS.index(day)] for day in weekdays]
+    return say.label("{nth} {weekdays}", nth=nth, weekdays=say.listed(names))
+
+
+def _are_working(weekdays: list[str]) -> bool:
+    return set(weekdays) == set(WEEKDAYS[:5])
 
 
 def _date(say: Translator, number: int) -> str:
-    return _nth(say, number) if number > 0 else say.label("{nth} day", nth=_nth(say, number))
+    return _ordinal(say, number) if number > 0 else say.label("{nth} day", nth=_position(say, number))
 
 
-def _nth(say: Translator, number: int) -> str:
-    if number < 0:
-        return say.label("last") if number == -1 else say.label("{nth} last", nth=_nth(say, -number))
-    forms = {
-        "one": say.label("{n}st", n=number),
-        "two": say.label("{n}nd", n=number),
-        "few": say.label("{n}rd", n=number),
-    }
-    return forms.get(say.babel.ordinal_form(number)) or say.label("{n}th", n=number)
+def _position(say: Translator, number: int) -> Inflected:
+    if number in POSITIONS:
+        return say.inflected(POSITIONS[number])
+    return _ordinal(say, number) if number > 0 else say.inflected(later("{nth} last"), nth=_ordinal(say, -number))
+
+
+def _ordinal(say: Translator, number: int) -> Inflected:
+    """In digits. Its usual form is that of a day of the month."""
+    by_category = {"one": later("{n}st"), "two": later("{n}nd"), "few": later("{n}rd")}
+    return say.inflected(by_category.get(say.babel.ordinal_form(number), later("{n}th")), n=number)
 
 
 def _numbers(rule: dict[str, str], name: str) -> list[int]:

@@ -6,8 +6,9 @@ from markupsafe import Markup
 
 from bot.towns.addresses import town_of
 from bot.views import forecast, items
+from bot.views.languages import name_of
 from bot.views.messages import lines
-from bot.views.translator import LANGUAGES, Translator, later
+from bot.views.translator import Translator, later
 from scheduler.agenda import preferences
 from storage.database import Tx
 from storage.enums import Setting
@@ -29,7 +30,7 @@ def value_of(tx: Tx, say: Translator, chat: Chat, setting: Setting) -> str | Non
     """None if it is off."""
     match setting:
         case Setting.LANGUAGE:
-            return LANGUAGES[say.locale]
+            return name_of(say.locale)
         case Setting.TIMEZONE:
             return chat.zone
         case Setting.CLOCK:

@@ -1,23 +1,16 @@
 """A chat's way of saying things: its language, zone and clock."""
 
-import gettext
-import io
 from datetime import date, datetime, time, timedelta
-from functools import cache
-from pathlib import Path
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-from babel import Locale, dates, lists, numbers, units
-from babel.core import get_global
-from babel.messages import mofile, pofile
+from babel import dates, lists, numbers, units
 from markupsafe import Markup
 
+from bot.views.languages import catalogue, cldr, locale_for
 from scheduler.agenda.next_due import zone_of
 from storage.tables import Chat
 
-CATALOGUES = Path(__file__).parents[1] / "locales"
-LANGUAGES = {"de": "Deutsch", "en-GB": "English (UK)", "en-US": "English (US)"}
 UNITS = {"week": 7 * 24 * 60, "day": 24 * 60, "hour": 60, "minute": 1}
 SECONDS = dict(dates.TIMEDELTA_UNITS)
 DistanceUnit = Literal["second", "minute", "hour", "day", "week", "month", "year"]
@@ -28,23 +21,19 @@ def later(text: str) -> str:
     return text
 
 
-@cache
-def catalogue(language: str) -> gettext.NullTranslations:
-    """Compiled on first use, so that no built file can go stale. English is the source."""
-    source = CATALOGUES / f"{language}.po"
-    if not source.exists():
-        return gettext.NullTranslations()
-    with source.open("rb") as file:
-        mofile.write_mo(compiled := io.BytesIO(), pofile.read_po(file))
-    return gettext.GNUTranslations(io.BytesIO(compiled.getvalue()))
+class Inflected(str):
+    """Words with other forms, of which a translation picks the one that its sentence needs: `{nth:f}`."""
 
+    forms: dict[str, str]
 
-def locale_for(language: str, zone: str | None) -> str:
-    """Telegram rarely says which English, so the zone decides."""
-    tag = language.replace("_", "-").lower()
-    if known := next((name for name in LANGUAGES if name.lower() in (tag, tag.partition("-")[0])), None):
-        return known
-    return "en-US" if get_global("zone_territories").get(zone or "") == "US" else "en-GB"
+    @classmethod
+    def of(cls, usual: str, **forms: str) -> "Inflected":
+        words = cls(usual)
+        words.forms = forms
+        return words
+
+    def __format__(self, form: str) -> str:
+        return self.forms.get(form, str(self))
 
 
 class Translator:
@@ -52,8 +41,8 @@ class Translator:
         self.locale, self.zone, self.now = locale, zone, now.astimezone(zone)
         self.language = locale.partition("-")[0]
         self.twelve_hours = locale == "en-US" if twelve_hours is None else twelve_hours
-        self.babel = _babel(locale)
-        self._catalogue = catalogue(self.language)
+        self.babel = cldr(locale)
+        self._catalogue = catalogue(locale)
 
     @classmethod
     def of(cls, chat: Chat, now: datetime, reader: Chat | None = None) -> "Translator":
@@ -71,6 +60,11 @@ class Translator:
     def label(self, text: str, /, **values: object) -> str:
         """Plain text, as buttons take it."""
         return self._catalogue.gettext(text).format(**values)
+
+    def inflected(self, text: str, /, **values: object) -> Inflected:
+        """Plain text whose translation may name further forms: "último|f=última"."""
+        usual, *others = self.label(text, **values).split("|")
+        return Inflected.of(usual, **dict(other.split("=", 1) for other in others))
 
     def date(self, day: date, skeleton: str | None = None) -> str:
         skeleton = skeleton or ("MMMEd" if day.year == self.now.year else "yMMMEd")
@@ -113,10 +107,12 @@ class Translator:
         unit: DistanceUnit = "second" if abs(seconds) < 55 else "minute" if minutes < 120 and minutes != 60 else "hour"
         return self._in(timedelta(seconds=seconds), unit)
 
-    def length(self, minutes: int) -> str:
-        """Exactly, in the largest unit that divides it."""
+    def length(self, minutes: int) -> Inflected:
+        """Exactly, in the largest unit that divides it. Its form `short` fits any grammatical case."""
         unit = next(unit for unit, size in UNITS.items() if minutes % size == 0)
-        return units.format_unit(minutes // UNITS[unit], f"duration-{unit}", locale=self.babel)
+        amount = minutes // UNITS[unit], f"duration-{unit}"
+        short = units.format_unit(*amount, length="short", locale=self.babel)
+        return Inflected.of(units.format_unit(*amount, locale=self.babel), short=short)
 
     def number(self, value: float) -> str:
         return numbers.format_decimal(value, locale=self.babel)
@@ -128,8 +124,3 @@ class Translator:
         count = timedelta(seconds=round(delta.total_seconds() / SECONDS[unit]) * SECONDS[unit])
         threshold = max(1, abs(count.total_seconds()) / SECONDS[unit])  # no larger unit reaches it
         return dates.format_timedelta(count, unit, threshold, add_direction=True, locale=self.babel)
-
-
-@cache
-def _babel(locale: str) -> Locale:
-    return Locale.parse(locale, sep="-")

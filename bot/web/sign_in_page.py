@@ -10,8 +10,9 @@ from httpx import URL
 from markupsafe import Markup
 
 from bot.chat.services import Services
+from bot.views.languages import locale_for
 from bot.views.messages import bold
-from bot.views.translator import Translator, locale_for
+from bot.views.translator import Translator
 from storage import sign_ins
 from storage.database import Tx
 from storage.digests import digest

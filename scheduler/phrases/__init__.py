@@ -1,11 +1,13 @@
 """People's words for times and repeats, in German and English.
 
 `grammars/` turns words into a `Meaning`, and `resolve` turns that into a `Reading`. Throughout, `now`
-is the aware moment at which the words were written, and `locale` is "de", "en-US" or "en-GB".
+is the aware moment at which the words were written, and `locale` is a tag such as "de" or "en-US".
+A locale without a grammar has figures, with the day first, and the other languages' words.
 """
 
 from scheduler.phrases.intakes import Deed, Intake, is_measurement, past_moments, read_days, read_intake
 from scheduler.phrases.intent import may_be_new_entry, without_correcting_words
+from scheduler.phrases.language import has_grammar
 from scheduler.phrases.lines import plain_lines, split_lines
 from scheduler.phrases.omissions import Missing, Omission
 from scheduler.phrases.orders import (
@@ -40,6 +42,7 @@ __all__ = [
     "Unreadable",
     "WeatherQuery",
     "announces_medicine",
+    "has_grammar",
     "is_measurement",
     "may_be_new_entry",
     "past_moments",

@@ -194,6 +194,10 @@ def languages(locale: str) -> Iterator[Language]:
         yield _language(code)
 
 
+def has_grammar(locale: str) -> bool:
+    return locale.partition("-")[0] in _codes()
+
+
 def in_each_language(text: str, locale: str = "") -> Iterator[Text]:
     return (Text(text, language, locale) for language in languages(locale))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from scheduler.phrases.details import drop_place, find_leads
-from scheduler.phrases.language import Text, in_each_language
+from scheduler.phrases.language import Text, has_grammar, in_each_language
 from scheduler.phrases.meaning import Loose
 from scheduler.phrases.omissions import Omission
 from scheduler.phrases.patterns import TooInvolved
@@ -92,13 +92,23 @@ class _Analysis:
     def request(self) -> Request:
         suspects = self._suspects()
         if not suspects:
-            return self._as_read(self.timing)
+            read = self._as_read(self.timing)
+            return replace(self._as_read(Timing()), guess=read) if read.text and self._may_hide_a_day() else read
         presumed = {at for span in suspects for at in span}
         eager = _Analysis(self.words, self.now, self.purpose, self.first, self.taken, presumed)
         best = eager if eager.timing.reading and len(eager._suspects()) < len(suspects) else self
         guess = best._as_read(best.timing)
         unread = tuple(dict.fromkeys(self.words.written(span).strip(".") for span in suspects))
         return replace(self._as_read(Timing()), guess=guess if guess.when and guess.text else None, unread=unread)
+
+    def _may_hide_a_day(self) -> bool:
+        """Whether words that no grammar knows may say which day is meant, as in "mañana 10:00" and "demain 9h"."""
+        words, reading = self.words, self.timing.reading
+        if has_grammar(words.locale) or self.first or not reading:
+            return False
+        if reading.relative:
+            return all(len(words.keys[at]) == 1 or words.tokens[at].is_number for at in self.timing.positions)
+        return not (reading.has_day or reading.rules)
 
     def _wording(self, timing: Timing) -> Wording:
         links = {each.start - 1 for each in timing.used if self.words.follows("link", each.start)}

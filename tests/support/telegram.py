@@ -81,7 +81,7 @@ class Telegram(Loopback):
         self.messages, self.calls, self.errors = [], [], []
         self.deleted = []  # the ids of people's messages
         self.changed = []  # every message each time it was sent or edited
-        self.webhook, self.menus, self.files = None, {}, {}
+        self.webhook, self.menus, self.chat_menus, self.files = None, {}, {}, {}
         self.polled = asyncio.Event()
         self.message_ids, self.update_ids = count(1), count(500)
         self._by_id, self._pending, self._news = {}, [], asyncio.Event()
@@ -186,6 +186,10 @@ class Telegram(Loopback):
                 return self._edit(given)
             case "setWebhook" | "deleteWebhook":
                 self.webhook = given if "url" in given else None
+            case "setMyCommands" if "scope" in given:
+                self.chat_menus[json.loads(given["scope"])["chat_id"]] = json.loads(given["commands"])
+            case "deleteMyCommands":
+                self.chat_menus.pop(json.loads(given["scope"])["chat_id"], None)
             case "setMyCommands":
                 self.menus[given.get("language_code")] = json.loads(given["commands"])
         return True

@@ -10,6 +10,7 @@ from dotenv import dotenv_values
 
 from bot.config import settings as settings_module
 from bot.config.settings import Settings, SettingsError
+from bot.views.languages import TRANSLATED
 from tests.support.model import KEY, calls, failing, tool
 from tests.support.process import PROJECT, launch, terminbot, until
 from tests.support.telegram import BOT, TOKEN
@@ -95,7 +96,7 @@ async def test_the_bot_prints_the_owner_link_sets_its_menus_and_logs_no_secret(w
         world.me.write("/start " + log.read_text().partition(f"t.me/{BOT['username']}?start=")[2].split()[0])
         world.model.will("Hi.")
         world.me.write("How are you")
-        await until(lambda: len(world.telegram.messages) == len(world.telegram.menus) == 2)
+        await until(lambda: len(world.telegram.messages) == 2 and world.telegram.menus.keys() == {None, *TRANSLATED})
     finally:
         process.terminate()
     assert await process.wait() == 0

@@ -1,34 +1,64 @@
+import io
 import re
 from datetime import datetime, timedelta
-from string import Formatter
 
 import pytest
-from babel.messages.pofile import read_po
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot.views.languages import CATALOGUES, LOCALES, TRANSLATED
 from bot.views.markup import from_markdown, plain
-from bot.views.translator import CATALOGUES, LANGUAGES, Translator
+from bot.views.translator import Translator
 from scheduler import phrases
-from tests.support.catalogues import messages_in_source
+from tests.support.catalogues import faults_of, messages_in_source
 from tests.support.world import BERLIN, START, instant
 
+RUSSIAN = """
+msgid ""
+msgstr ""
+"Language: ru\\n"
+"Content-Type: text/plain; charset=utf-8\\n"
+"Plural-Forms: nplurals=3; plural=(n%10==1 && n%100!=11 ? 0 : "
+"n%10>=2 && n%10<=4 && (n%100<12 || n%100>14) ? 1 : 2);\\n"
 
-def fields_and_tags(text):
-    return {name for _, name, _, _ in Formatter().parse(text) if name}, re.findall(r"</?\w+>", text)
+msgid "<b>{title}</b>"
+msgstr "<b>{title}</b>!"
+
+msgid "{count} day"
+msgid_plural "{count} days"
+msgstr[0] "{count} день"
+msgstr[1] "{count} дня"
+msgstr[2] "{count} дней"
+"""
 
 
-@pytest.mark.parametrize("file", sorted(CATALOGUES.glob("*.po")), ids=lambda file: file.stem)
-def test_a_catalogue_has_every_message_and_no_other_with_the_same_fields(file):
-    with file.open("rb") as opened:
-        translations = {message.id: message.string for message in read_po(opened) if message.id}
-    assert translations.keys() == set(messages_in_source())
-    for source, translation in translations.items():
-        pairs = zip(source, translation, strict=True) if isinstance(source, tuple) else [(source, translation)]
-        assert all(theirs and fields_and_tags(ours) == fields_and_tags(theirs) for ours, theirs in pairs), source
+@pytest.mark.parametrize("locale", TRANSLATED)
+def test_a_catalogue_has_every_message_and_no_other_with_the_same_fields(locale):
+    with (CATALOGUES / f"{locale}.po").open("rb") as file:
+        assert faults_of(file, messages_in_source()) == []
 
 
-@pytest.mark.parametrize("locale", LANGUAGES)
+@pytest.mark.parametrize(
+    ("right", "wrong", "fault"),
+    [
+        ('msgid "<b>{title}</b>"', 'msgid "<b>{name}</b>"', "missing"),
+        ('msgid "<b>{title}</b>"', '#, fuzzy\nmsgid "<b>{title}</b>"', "missing"),
+        ("<b>{title}</b>!", "<b>{titel}</b>!", "mismatched"),
+        ("<b>{title}</b>!", "<b>{title}!", "mismatched"),
+        ("<b>{title}</b>!", "<b>{title:f}</b>!", "mismatched"),
+        ("{count} дней", "дней", "mismatched"),
+        ("{count} день", "день", "mismatched"),
+        ('msgstr[2] "{count} дней"', "", "missing"),
+        ("? 1 : 2", "? 1 : 1", "Plural-Forms"),
+    ],
+)
+def test_a_faulty_catalogue_is_found_out(right, wrong, fault):
+    messages = ["<b>{title}</b>", ("{count} day", "{count} days")]
+    assert faults_of(io.StringIO(RUSSIAN), messages) == []
+    assert faults_of(io.StringIO(RUSSIAN.replace(right, wrong)), messages)[0].startswith(fault)
+
+
+@pytest.mark.parametrize("locale", [locale for locale in LOCALES if phrases.has_grammar(locale)])
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.dates(datetime(2027, 3, 3).date(), datetime(2060, 1, 1).date()), st.times(), st.booleans())
 def test_a_date_that_the_bot_prints_reads_back_as_itself(locale, day, time, twelve_hours):
@@ -69,7 +99,7 @@ def test_a_long_reply_is_split_between_words_and_nothing_is_lost():
     assert " ".join(parts).split() == ["🙂word"] * 2000
 
 
-@pytest.mark.parametrize("language", ["de", "en"])
+@pytest.mark.parametrize("language", ["en", *TRANSLATED])
 async def test_the_examples_that_start_offers_work(world, language):
     world.without_model()
     person = world.person(11, language=language)

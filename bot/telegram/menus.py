@@ -1,0 +1,26 @@
+"""The command menu: one for each language of a phone, and one for a chat that chose its language."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+from bot.features.welcome import menu
+from bot.views.languages import TRANSLATED, compiled
+
+PAUSE_SECONDS = 2  # lets a start answer what is waiting before any catalogue is compiled
+
+Commands = list[tuple[str, str]]
+
+
+async def commands_in(locale: str) -> Commands:
+    """The catalogue is not kept, since nobody may ever speak its language here."""
+    translations = await asyncio.to_thread(compiled, locale)
+    return [(name, translations.gettext(description)) for name, description in menu().items()]
+
+
+async def by_language() -> AsyncIterator[tuple[str | None, Commands]]:
+    """English, which is everyone else's, and then the translations. Telegram has no menus for regions."""
+    yield None, list(menu().items())
+    await asyncio.sleep(PAUSE_SECONDS)
+    for language in TRANSLATED:
+        if "-" not in language:
+            yield language, await commands_in(language)
