@@ -10,7 +10,8 @@ from bot.chat.progress import Dialogue
 from bot.chat.registry import NotAnAnswer, command, pressed
 from bot.chat.replies import reply
 from bot.chat.turn import Job
-from bot.features import doses, medicines, reports
+from bot.features import changes, doses, medicines, reports
+from bot.features.short_replies import JUST_CAME, STILL_IN_MIND
 from bot.tools.context import NeedsZone
 from bot.views import doses as views
 from bot.views.messages import button, in_rows, short
@@ -24,9 +25,6 @@ from storage import conversation, firings
 from storage.drafts import DraftData
 from storage.enums import ItemKind
 from storage.tables import Firing, Item
-
-JUST_CAME = timedelta(minutes=15)
-STILL_IN_MIND = timedelta(hours=12)  # an unanswered dose of this age may be what "taken" means
 
 
 class WhichMedicine(DraftData):
@@ -144,7 +142,7 @@ def _apply(context: ChatContext, said: Intake, items: list[Item]) -> None:
         return medicines.ask_for_refill(context, items[0].id)
     for item in items:
         (stock.refill if said.deed == Deed.REFILLED else stock.recount)(agenda, item, said.count)
-    return medicines.say_if_unchanged(context)
+    return changes.say_if_unchanged(context)
 
 
 def _answer(context: ChatContext, said: Intake, dose: Firing) -> None:

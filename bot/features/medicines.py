@@ -7,7 +7,7 @@ from bot.chat.context import ChatContext
 from bot.chat.questions import Question
 from bot.chat.registry import NotAnAnswer, answer, command, pressed
 from bot.chat.replies import reply, show
-from bot.features import corrections
+from bot.features import changes, corrections
 from bot.tools.medicines import store
 from bot.views import medicines as views
 from bot.views import refusals
@@ -149,12 +149,7 @@ def refill_given(context: ChatContext, question: RefillQuestion) -> None:
         raise NotAnAnswer
     change = stock.recount if said.deed == Deed.COUNTED else stock.refill
     change(context.agenda, medicine(context, question.item), said.count)
-    say_if_unchanged(context)
-
-
-def say_if_unchanged(context: ChatContext) -> None:
-    if not context.has_card:
-        reply(context, context.say("That is how it is already."))
+    changes.say_if_unchanged(context)
 
 
 def medicine(context: ChatContext, item_id: int) -> Item:

@@ -10,10 +10,10 @@ from bot.tools.context import ToolContext
 from bot.views import report
 from bot.views.translator import Translator, later
 from scheduler import phrases
-from scheduler.agenda.record import Course, Record, record_of
+from scheduler.agenda.record import USUAL_DAYS, Course, Record, record_of
 from scheduler.phrases import Unreadable
 
-USUAL_DAYS, MOST_DAYS = 28, 366
+MOST_DAYS = 366
 PER_PICTURE = 5  # medicines; a taller picture is unreadable on a phone
 
 

@@ -10,11 +10,12 @@ from bot.tools.context import NeedsZone, ToolContext, ToolError
 from bot.tools.registry import Arguments, Effect, Id, Result, tool
 from bot.tools.results import OWN_TEXT, stamp
 from bot.views import doses as dose_views
+from bot.views import report
 from bot.views.markup import plain
 from bot.views.messages import short
 from bot.views.translator import Translator
 from scheduler import phrases
-from scheduler.agenda import answers, intake, medicines, stock
+from scheduler.agenda import answers, intake, medicines, record, stock
 from scheduler.agenda.limits import Refused
 from scheduler.phrases import Deed, Prescription
 from storage import doses
@@ -39,6 +40,7 @@ class MedicineFacts(Result):
     last_taken: str | None
     next_dose: str | None
     left: float | None
+    last_four_weeks: str | None = None
 
 
 @tool(Effect.CHANGES)
@@ -77,6 +79,8 @@ def log_dose(context: ToolContext, told: DoseEvent) -> MedicineFacts:
             if not (dose := slot.firing or doses.last_taken(context.tx, context.chat, item)):
                 raise Refused("no_dose_due", title=item.title)
             answers.add_note(agenda, dose, value)
+        case "show":
+            return _facts(context, item).model_copy(update={"last_four_weeks": _tally(context, item)})
         case "refill":
             said = phrases.read_intake(value, {}, context.written, context.say.locale, Deed.REFILLED)
             if said.unread or said.count is None:
@@ -108,7 +112,7 @@ def _take(context: ToolContext, item: Item, time: str) -> None:
         raise Refused("not_yet")
     slot = intake.slot_for(agenda, item, moments[0])
     if objection := intake.objection_to(agenda, slot, moments[0]):
-        why = dose_views.objection(Translator("en-GB", agenda.zone, context.now), context.chat, item, objection)
+        why = dose_views.objection(_english(context), context.chat, item, objection)
         raise ToolError(f"Not logged. {plain(why)} Tell the person; with /took they can log it all the same.")
     intake.take(agenda, slot, moments[0])
 
@@ -122,6 +126,15 @@ def _named(context: ToolContext, name: str) -> Item:
         listed = "; ".join(f"{item.number}: {short(item.title, 60)}" for item in fitting or known) or "none"
         raise ToolError(f"Give the name or id of one medicine. There are: {listed}.")
     return fitting[0]
+
+
+def _tally(context: ToolContext, item: Item) -> str | None:
+    courses = record.record_of(context.tx, context.chat, context.now, record.USUAL_DAYS, item).courses
+    return report.tally(_english(context), courses[0]) if courses else None
+
+
+def _english(context: ToolContext) -> Translator:
+    return Translator("en-GB", context.agenda.zone, context.now)
 
 
 def _facts(context: ToolContext, item: Item) -> MedicineFacts:

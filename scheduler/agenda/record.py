@@ -12,6 +12,8 @@ from storage.database import Tx
 from storage.enums import FiringState
 from storage.tables import Chat, Firing, Item
 
+USUAL_DAYS = 28
+
 
 class Outcome(StrEnum):
     TAKEN = auto()
@@ -50,13 +52,13 @@ class Record:
     courses: list[Course]
 
 
-def record_of(tx: Tx, chat: Chat, now: datetime, days: int) -> Record:
+def record_of(tx: Tx, chat: Chat, now: datetime, days: int, only: Item | None = None) -> Record:
     """Today and the days before it. A dose keeps the date that it had where it was due."""
     last_day = now.astimezone(zone_of(chat)).date()
     first_day = last_day - (days - 1) * DAY
     since = datetime.combine(first_day - DAY, time(), zone_of(chat))
     by_item: defaultdict[Item, list[Dose]] = defaultdict(list)
-    for firing in doses.between(tx, chat, since, now + 31 * DAY):
+    for firing in doses.between(tx, chat, since, now + 31 * DAY, only):
         dose = _dose(firing)
         if dose.at.date() >= first_day:
             by_item[firing.reminder.item].append(dose)

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from storage.pruning import prune
 from tests.support.process import PROJECT
 from tests.support.world import FRIEND
 
@@ -172,3 +173,20 @@ async def test_the_manuals_examples_are_stored(world, name, language):
     assert len(examples) == 9
     for example in examples:
         assert (await world.person(FRIEND, language=language).says(example)).only.text.startswith("✅"), example
+
+
+async def test_the_stock_outlives_the_pruning_of_old_firings(world, me):
+    await me.says("/med Vitamin D every Tuesday at 9am, 30 left")
+    await me.presses("Taken", (await world.at("2027-03-02 09:00")).only)
+    await world.at("2028-06-01 08:00")
+    await prune(world.database, world.clock.now())
+    assert "29 left" in await me.says("/med")
+
+
+async def test_a_chat_full_of_medicines_still_gets_one_message(world, me):
+    names = [f"Remedy{chr(97 + n // 26)}{chr(97 + n % 26)} 5 mg at 9am, 2 left" for n in range(41)]
+    for first in range(0, 40, 10):
+        await me.says("/med " + "\n".join(names[first : first + 10]))
+    assert "at most 40" in await me.says(f"/med {names[40]}")
+    assert (await world.at("2027-03-02 09:00")).only.text.count("Remedy") == 40
+    assert (await me.presses("All taken")).only.text.count("✅") == 40

@@ -9,6 +9,7 @@ def test_a_medicine_is_set_logged_refilled_and_replaced(call):
         "Tue 2027-03-02 07:45",
         "Wed 2027-03-03 09:00",
     )
+    assert call("log_dose", medicine="Ramipril", event="show")["last_four_weeks"] == "1 of 1 taken"
     assert "already logged" in call("log_dose", medicine="Ramipril", event="taken")["error"]
     assert call("log_dose", medicine="1", event="refill", value="20")["left"] == 49
     assert "replaces_id 1" in call("set_medicine", line="Ramipril 10 mg daily at 09:00")["error"]
