@@ -39,7 +39,7 @@ def take_order(context: ChatContext) -> None:
                 case NoteOrder(subject, note):
                     return notes.take_note(context, subject, note)
                 case TickOrder() if order.names_nothing and link and not order.removes:
-                    return _finish_unless_just_done(context, context.item(link.item_id))
+                    return _tick_replied_to(context, context.item(link.item_id))
                 case TickOrder() if not context.services.models:
                     return _tick(context, order)
                 case SearchQuery(words) if not context.services.models:
@@ -62,6 +62,12 @@ def _tick(context: ChatContext, order: TickOrder) -> None:
     if order.removes:
         return reply(context, say("Which one should I cancel?"), [[item_views.naming(say, i, "cancel")] for i in best])
     return _ask_which(context, best)
+
+
+def _tick_replied_to(context: ChatContext, item: Item) -> None:
+    if item.kind not in undone.DOABLE:
+        raise NotAnAnswer
+    _finish_unless_just_done(context, item)
 
 
 def _finish_unless_just_done(context: ChatContext, item: Item) -> None:

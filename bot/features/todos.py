@@ -87,7 +87,7 @@ def _add(context: ChatContext, asked: Todo) -> Item:
     agenda, request = context.agenda, asked.request
     refusal: Refused | phrases.Unreadable | None = request.refusal
     title, schedule = asked.text, UNDATED
-    if request.text and (request.when or asked.wait) and asked.is_clear:
+    if (request.when or asked.wait) and asked.is_clear:  # without a title, the agenda refuses it
         try:
             agenda.check(planned := _schedule(context, asked, request.when))
             title, schedule = request.text, planned

@@ -61,11 +61,13 @@ def tick_off(agenda: Agenda, item: Item, at: datetime) -> None:
     """A repeat goes on with its first date that is still ahead, so what was never done does not pile up."""
     schedule, zone = schedule_of(item), agenda.zone
     if schedule.after_done:
-        following = next_due.after_done(schedule, zone, at, item.starts_at)
+        following = next_due.after_done(schedule, zone, at, served=at)
     else:
         following = _rest(schedule, zone, max(at, item.starts_at)) if schedule.repeats else None
     with agenda.writing(item):
-        if following:
+        if following == schedule:  # a chore that is done on its first day keeps its date, and is ticked all the same
+            item.version += 1
+        elif following:
             next_due.store_schedule(item, following, zone)
         else:
             item.done_at, item.done_by = at.replace(microsecond=0), agenda.author.person_name

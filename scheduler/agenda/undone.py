@@ -5,9 +5,9 @@ from datetime import datetime
 
 from scheduler.agenda import answers, overview, todos
 from scheduler.agenda.limits import Refused
-from scheduler.agenda.next_due import DAY, schedule_of, still_stands, zone_of
+from scheduler.agenda.next_due import DAY, firing_at, schedule_of, still_stands, zone_of
 from scheduler.agenda.overview import Entry
-from scheduler.agenda.writes import Agenda, active_reminders
+from scheduler.agenda.writes import Agenda
 from storage import firings
 from storage import todos as stored
 from storage.database import Tx
@@ -35,12 +35,25 @@ def finish(agenda: Agenda, item: Item) -> None:
         raise Refused("not_doable")
     if firing := waiting(agenda.tx, item):
         return answers.mark_done(agenda, firing)
-    if armed := [reminder for reminder in active_reminders(item) if reminder.next_due]:
-        last = min(armed, key=lambda reminder: reminder.minutes_before)
-        return answers.mark_done(agenda, answers.ahead(agenda, last))
-    if item.kind == ItemKind.REMINDER or item.done_at:
+    if not (start := next_start(agenda.tx, item)):
         raise Refused("done_already")
+    if item.kind == ItemKind.REMINDER:
+        coming = next(reminder for reminder in item.reminders if reminder.next_start == start)
+        return answers.mark_done(agenda, answers.ahead(agenda, coming))
+    if item.reminders and (item.repeats or schedule_of(item).after_done):
+        return answers.mark_done(agenda, _trace(agenda, item, start))
     return todos.tick_off(agenda, item, agenda.author.at)
+
+
+def _trace(agenda: Agenda, item: Item, start: datetime) -> Firing:
+    """A repeating to-do moves on, so a firing outside its plan keeps the record that it was done."""
+    last = stored.last_done(agenda.tx, item)
+    if last and (last.scheduled_at, last.starts_at) == (agenda.author.at, start):
+        raise Refused("done_already")
+    firing = firing_at(item.reminders[0], agenda.chat, start, agenda.author.at)
+    firing.unplanned = True
+    answers.add(agenda, firing)
+    return firing
 
 
 def waiting(tx: Tx, item: Item) -> Firing | None:

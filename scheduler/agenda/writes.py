@@ -146,6 +146,7 @@ class Agenda:
         self.amend(item, schedule, catch_up=item.kind != ItemKind.TODO)  # a nudge whose time has passed is of no use
         if item.kind == ItemKind.TODO:
             with self.writing(item):
+                item.done_at = item.done_by = None
                 self.add_nudges(item)
 
     def add_nudges(self, item: Item, leads: Sequence[int] = ()) -> None:

@@ -123,7 +123,7 @@ def list_at(words: Text, start: int, lists: Collection[str]) -> ListMention | No
     """A list of the chat under any of its names, or a new one that is called a list."""
     if end := words.end_of("main_list", start):
         return ListMention(range(start, end), None)
-    if words.tokens[start].is_sign or words.end_of("filler", start):
+    if words.tokens[start].is_sign or words.end_of("filler", start) or words.end_of("other_list", start):
         return None
     known = {_stem(words, name): name for name in lists}
     found = None

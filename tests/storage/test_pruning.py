@@ -26,6 +26,7 @@ async def test_in_time_only_the_agenda_is_left_and_a_reply_to_an_old_card_still_
     await world.person(STRANGER).says("Hello")
     await world.database.run(lambda tx: conversation.remember(tx, chats.lock(tx, 1), {}, world.clock.wall))
     await world.at("2027-03-02 09:00")
+    await me.presses("✅ Done")  # or it would stay, as overdue
     before = filled_tables(world)
     await prune(world)
     assert filled_tables(world) == before

@@ -56,7 +56,7 @@ async def test_the_briefing_has_the_day_what_is_undone_and_the_weather(world, me
     await world.at("2027-03-02 18:00")
     assert (await world.at("2027-03-03 06:45")).text == (
         "☀️ Your day: Wed 3 Mar\n☀️ Hamburg: 8 to 14 °C, clear · Open-Meteo.com\n\n"
-        "📅 10:00 Dentist · #2\n\nNot done yet\n• Bins (Tue 2 Mar, 18:00)"
+        "📅 10:00 Dentist · #2\n\n⚠️ Overdue\n⏰ Tue 2 Mar, 18:00 Bins · #1"
     )
     assert "Hamburg" not in str(world.weather.requests)
     await me.says("/settings")

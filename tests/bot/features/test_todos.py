@@ -168,6 +168,27 @@ async def test_a_chore_counts_from_when_it_was_done_and_does_not_pile_up(world, 
     assert "water the plants" in await world.at("2027-03-23 09:00")
 
 
+@pytest.mark.both_databases
+async def test_a_chore_that_is_done_on_its_first_day_keeps_its_date_and_one_done_early_moves(world, me):
+    await me.says("/todo Blumen gießen alle 3 Tage nach dem Erledigen")
+    assert "Next: Fri 5 Mar" in await me.says("Habe die Blumen gegossen")
+    await world.at("2027-03-04 12:00")
+    assert "Next: Sun 7 Mar" in await me.says("Blumen erledigt")
+    assert (await me.says("/history blumen")).text.count("✅") == 2
+    await me.says("/undo")
+    assert "Blumen" in await world.at("2027-03-05 09:00")
+
+
+async def test_what_is_opened_again_rings_again(world, me):
+    await me.says("/todo VAT return by Friday")
+    await me.presses("Already done")
+    await me.says("/find vat")
+    await me.presses("#1")
+    await me.presses("Open again")
+    await world.at("2027-03-04 09:00")
+    assert "VAT return" in await world.at("2027-03-05 09:00")
+
+
 async def test_a_repeating_todo_goes_on_with_its_next_date_and_ends_with_its_last(world, me):
     await me.says("/todo Timesheet every Friday 3 times")
     await world.at("2027-03-13 08:00")
