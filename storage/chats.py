@@ -6,13 +6,13 @@ Queueing a message needs no lock, so any transaction may tell another chat somet
 
 from collections.abc import Collection, Iterable
 
-from sqlalchemy import bindparam, delete, func, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, delete, func, literal, select, union_all, update
 from sqlalchemy.exc import IntegrityError
 
 from storage import items
 from storage.database import Tx, announce
 from storage.enums import ItemKind, OutboxState
-from storage.tables import Chat, Draft, Firing, InboxEntry, Item, JournalEntry, Link, Outgoing
+from storage.tables import Chat, Draft, Firing, InboxEntry, Item, JournalEntry, Link, Outgoing, Watch
 
 _ON_PLATFORM = select(Chat).filter_by(platform=bindparam("platform"))
 _AT = _ON_PLATFORM.filter_by(address=bindparam("address"))
@@ -51,6 +51,17 @@ def ids_at(tx: Tx, platform: str, addresses: Collection[int]) -> list[int]:
 
 def lock(tx: Tx, chat_id: int) -> Chat | None:
     return tx.get(Chat, chat_id, with_for_update={"key_share": True})
+
+
+def locking_with_managed(chat_id: ColumnElement[int]) -> Select[Chat]:
+    """A turn may write to the chats that its own manages, so it locks them all before it begins."""
+    managed = select(Watch.chat_id).where(Watch.watcher_id == chat_id, Watch.manages)
+    return LOCKED.where(Chat.id.in_(union_all(select(chat_id), managed)))
+
+
+def lock_with_managed(tx: Tx, chat_id: int) -> Chat | None:
+    locked = tx.scalars(locking_with_managed(literal(chat_id))).all()
+    return next((chat for chat in locked if chat.id == chat_id), None)
 
 
 def lock_all(tx: Tx, ids: Iterable[int], wait: bool = True) -> dict[int, Chat]:

@@ -41,7 +41,7 @@ _COUNT_BETWEEN = select(func.count()).where(
     InboxEntry.written_at.between(bindparam("since"), bindparam("until")),
 )
 _ONE = InboxEntry.id == bindparam("turn")
-_LOCK_ITS_CHAT = chats.LOCKED.where(Chat.id == select(InboxEntry.chat_id).where(_ONE).scalar_subquery())
+_LOCK_ITS_CHATS = chats.locking_with_managed(select(InboxEntry.chat_id).where(_ONE).scalar_subquery())
 _LOCK_TURN = select(InboxEntry).where(_ONE).with_for_update()
 
 
@@ -83,7 +83,8 @@ def claim(tx: Tx, platform: str, worker: int, running: Collection[int], most: in
 
 def held(tx: Tx, turn_id: int, worker: int) -> tuple[Chat, InboxEntry] | None:
     """The turn with its locked chat, unless it is over or another worker has taken it."""
-    chat, entry = tx.scalar(_LOCK_ITS_CHAT, {"turn": turn_id}), tx.scalar(_LOCK_TURN, {"turn": turn_id})
+    locked, entry = tx.scalars(_LOCK_ITS_CHATS, {"turn": turn_id}).all(), tx.scalar(_LOCK_TURN, {"turn": turn_id})
+    chat = next((chat for chat in locked if entry and chat.id == entry.chat_id), None)
     return (chat, entry) if chat and entry and entry.state == InboxState.WAITING and entry.worker == worker else None
 
 

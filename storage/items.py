@@ -90,6 +90,10 @@ def labels(tx: Tx, chat: Chat, since: datetime, with_notes: bool = False) -> dic
     return {id: " ".join(filter(None, [*words, *people])) for id, people, *words in rows}
 
 
+def current_of_kinds(tx: Tx, chat: Chat, kinds: Collection[ItemKind], since: datetime) -> list[Item]:
+    return list(tx.scalars(_UNFINISHED.where(Item.kind.in_(kinds)), {"chat": chat.id, "since": since}))
+
+
 def with_ids(tx: Tx, chat: Chat, ids: Collection[int]) -> list[Item]:
     return list(tx.scalars(_ACTIVE.where(Item.id.in_(ids)).order_by(Item.starts_at), {"chat": chat.id}))
 

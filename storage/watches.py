@@ -8,7 +8,7 @@ from sqlalchemy import delete, exists, or_, select, update
 
 from storage.database import Tx
 from storage.digests import digest
-from storage.tables import Chat, Watch, WatchLink
+from storage.tables import Chat, InboxEntry, JournalEntry, Watch, WatchLink
 
 LINK_PREFIX = "watch-"
 
@@ -18,6 +18,10 @@ _ALL = select(Watch).order_by(Watch.id)
 def by_id(tx: Tx, chat: Chat, watch_id: int) -> Watch | None:
     """One that the chat is a side of."""
     return tx.scalar(_ALL.filter_by(id=watch_id).where(or_(Watch.chat_id == chat.id, Watch.watcher_id == chat.id)))
+
+
+def has_any(tx: Tx, chat: Chat) -> bool:
+    return bool(tx.scalar(select(exists().where(or_(Watch.chat_id == chat.id, Watch.watcher_id == chat.id)))))
 
 
 def between(tx: Tx, chat_id: int, watcher_id: int) -> Watch | None:
@@ -40,6 +44,13 @@ def of_guests(tx: Tx, most: int) -> list[Watch]:
     """Those with a side that only a watch has let in."""
     guests = select(Chat.id).where(Chat.admitted_by.is_distinct_from(Chat.address))
     return list(tx.scalars(_ALL.where(or_(Watch.chat_id.in_(guests), Watch.watcher_id.in_(guests))).limit(most)))
+
+
+def last_write(tx: Tx, watch: Watch) -> JournalEntry | None:
+    """The last one in the watched chat that a turn of the watcher's has made, and that still stands."""
+    query = select(JournalEntry).filter_by(chat_id=watch.chat_id, undone=False).order_by(JournalEntry.id.desc())
+    turns = select(InboxEntry.id).filter_by(chat_id=watch.watcher_id)
+    return tx.scalar(query.where(JournalEntry.turn_id.in_(turns)).limit(1))
 
 
 def add(tx: Tx, watch: Watch) -> Watch:

@@ -10,12 +10,12 @@ from bot.chat.progress import Dialogue
 from bot.llm.apis import Prompt
 from bot.llm.schemas import strict_schema
 from bot.llm.transcript import Said
-from bot.tools import timetable
+from bot.tools import managing, timetable
 from bot.tools.registry import Result
 from bot.tools.results import describe, describe_firing, stamp
 from scheduler.agenda import overview
 from scheduler.agenda.next_due import DAY
-from storage import conversation, firings, items, journal
+from storage import conversation, firings, items, journal, watches
 from storage.tables import Json
 
 INSTRUCTIONS = """\
@@ -35,10 +35,12 @@ NEXT_ITEMS, DELIVERED, DAYS_AHEAD = 6, 3, 14
 
 
 @cache
-def declarations() -> list[Json]:
+def declarations(with_watches: bool = False) -> list[Json]:
+    """A chat that has no watch does not pay for the tools that need one."""
     return [
         {"name": tool.name, "description": tool.description, "parameters": strict_schema(tool.arguments)}
         for tool in OFFERED.values()
+        if with_watches or tool.name not in managing.NEED_A_WATCH
     ]
 
 
@@ -50,7 +52,7 @@ def opening(context: ChatContext, dialogue: Dialogue) -> Prompt:
     return Prompt(
         INSTRUCTIONS,
         [*(entry for earlier in history for entry in earlier.entries()), Said(text=_facts(context))],
-        declarations(),
+        declarations(watches.has_any(context.tx, context.chat)),
         grammars={timetable.book_timetable.__name__: timetable.GRAMMAR} if settings.timetable_grammar else {},
         is_stored=settings.store_responses,
     )
@@ -87,6 +89,7 @@ def _facts(context: ChatContext) -> str:
         "language": context.say.babel.get_language_name("en"),
         "home town": chat.home,
         "group chat, speaking": chat.is_group and context.incoming.person_name,
+        "the person manages": managing.for_the_model(context),
         "next items": [describe(context, entry) for entry in overview.upcoming(tx, chat, context.now, NEXT_ITEMS)],
         "reminders just sent, latest first": [describe_firing(context, sent) for sent in delivered],
         "the message is a reply about": about,

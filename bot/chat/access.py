@@ -4,9 +4,13 @@ from datetime import datetime, timedelta
 
 from bot.chat.platform import Incoming
 from bot.config.settings import Settings
-from storage import chats, grants, people
+from bot.views import watches as watch_views
+from bot.views.messages import Message
+from bot.views.rendering import queue_message
+from bot.views.translator import Translator
+from storage import chats, grants, people, watches
 from storage.database import Tx
-from storage.tables import Chat
+from storage.tables import Chat, Watch
 
 OPERATOR = 0  # whoever sits at the terminal
 # What Telegram names as the sender for all anonymous admins, for all who write as a channel, and for itself.
@@ -27,10 +31,23 @@ def is_admitted(tx: Tx, settings: Settings, chat: Chat) -> bool:
 
 
 def admitter(tx: Tx, settings: Settings, chat: Chat | None, incoming: Incoming) -> int | None:
-    """On whose word this person may speak here. A group's members may, in that group alone."""
-    if chat and chat.is_group and is_admitted(tx, settings, chat):
-        return chat.admitted_by
-    return incoming.person_id if is_allowed(tx, settings, incoming.person_id) else None
+    """On whose word this person may speak here: a group's members in that group, and a managed person in their chat."""
+    sponsor = (
+        chat.admitted_by if chat and chat.admitted_by != chat.address and is_admitted(tx, settings, chat) else None
+    )
+    if chat and chat.is_group and sponsor is not None:
+        return sponsor
+    return incoming.person_id if is_allowed(tx, settings, incoming.person_id) else sponsor
+
+
+def is_guest(chat: Chat) -> bool:
+    """Whether only a watch has let this private chat in. The owner has not, so it spends no model calls."""
+    return not chat.is_group and chat.admitted_by != chat.address
+
+
+def may_watch(tx: Tx, chat: Chat, now: datetime) -> bool:
+    """Whether a guest may speak as a watcher. No link brings back someone whom the owner has shut out."""
+    return is_guest(chat) and watches.is_invited(tx, chat, now)
 
 
 def listed_people(settings: Settings) -> list[int]:
@@ -59,13 +76,27 @@ def let_in(tx: Tx, person_id: int) -> None:
     people.add(tx, person_id)
 
 
-def shut_out(tx: Tx, person_id: int) -> None:
+def shut_out(tx: Tx, person_id: int, now: datetime) -> None:
     """Revoke a person. Their chats pause and keep their data. It locks them, so hold no other."""
     for chat in chats.admitted_by(tx, person_id):
         chat.feed_token = chat.unreachable_since = None
         grants.revoke_all(tx, chat)
+        end_watches(tx, chat, now)
         chats.set_paused(tx, chat, True)
     people.remove(tx, person_id)
+
+
+def end_watch(tx: Tx, chat: Chat, watch: Watch, now: datetime) -> None:
+    """Tell the other side, which would otherwise take silence for good news."""
+    if other := chats.recipient_by_id(tx, watch_views.other_side(watch, chat)):
+        queue_message(tx, other, Message(watch_views.ended(Translator.of(other, now), other, watch)), now)
+    watches.end(tx, watch)
+
+
+def end_watches(tx: Tx, chat: Chat, now: datetime) -> None:
+    for watch in (*watches.over(tx, [chat.id]), *watches.kept_by(tx, chat)):
+        end_watch(tx, chat, watch, now)
+    watches.discard_links(tx, chat)
 
 
 def new_owner_token(tx: Tx, now: datetime) -> str:

@@ -1,5 +1,12 @@
 """What a handler has at hand: a tool's context, and the message that began the turn."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Self
+
+from bot.chat import access
 from bot.chat.platform import Incoming
 from bot.chat.progress import Progress
 from bot.chat.services import Services
@@ -14,7 +21,9 @@ class ChatContext(ToolContext):
     """One transaction of one turn."""
 
     def __init__(self, services: Services, tx: Tx, chat: Chat, entry: InboxEntry) -> None:
-        self.services, self.entry = services, entry
+        self.services = replace(services, models=None, transcriber=None) if access.is_guest(chat) else services
+        self.entry = entry
+        self._reworded: str | None = None
         self.incoming = incoming = Incoming.model_validate(entry.incoming)
         self.progress = Progress.model_validate(entry.progress)
         self.pressed = incoming.message_id if incoming.button else None  # the message that the answer replaces
@@ -29,11 +38,28 @@ class ChatContext(ToolContext):
         """An edit that corrects a request means its times as of when it was first written."""
         self.asked_at = self.incoming.first_written_at or self.incoming.at
 
+    @contextmanager
+    def acting_for(self, watch_id: int) -> Iterator[Self]:
+        with super().acting_for(watch_id) as theirs:
+            theirs.pressed = None  # a message's id means nothing in another chat
+            theirs.incoming = self.incoming.model_copy(update={"reply_to": None})
+            yield theirs
+
+    def reword(self, words: str) -> None:
+        """Go on as if the person had written these."""
+        self._reworded = words
+
+    @property
+    def command(self) -> tuple[str, str] | None:
+        """Its name and its argument, if the message is one."""
+        found = re.fullmatch(r"/(\w+)\s*(.*)", self.text.strip(), re.DOTALL)
+        return (found[1].lower(), found[2]) if found else None
+
     @property
     def text(self) -> str:
         """What the person wrote, or was heard to say."""
         is_own_voice = self.progress.heard and not self.incoming.foreign_at
-        return str(self.progress.heard) if is_own_voice else self.incoming.text
+        return self._reworded or (str(self.progress.heard) if is_own_voice else self.incoming.text)
 
     @property
     def replied_to(self) -> Link | None:
@@ -41,7 +67,7 @@ class ChatContext(ToolContext):
 
     @property
     def has_card(self) -> bool:
-        return bool(self.agenda.written) or self.progress.has_card
+        return any(each.agenda.written for each in (self, *self.managed)) or self.progress.has_card
 
     def is_one_of(self, words: str) -> bool:
         """Whether the whole message is one of these, which have "|" between them."""

@@ -38,6 +38,8 @@ def keep(context: ChatContext, data: Data, parent_id: int | None = None) -> Data
 def kept(context: ChatContext, draft_id: int, kind: type[Data]) -> Data:
     if not (data := drafts.by_id(context.tx, context.chat, draft_id, kind)):
         raise Refused("expired")
+    if context.watch and isinstance(data, Question) and data.person not in (0, context.incoming.person_id):
+        raise Refused("expired")  # the managed person's own
     return data
 
 

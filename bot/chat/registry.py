@@ -1,5 +1,7 @@
 """Where features announce their commands, buttons, and answers to their questions."""
 
+import inspect
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -7,6 +9,7 @@ from typing import Any, TypeVar
 from bot.chat.context import ChatContext
 from bot.chat.questions import Asked, Question
 from bot.chat.turn import Job
+from scheduler.agenda.limits import Refused
 
 OnCommand = Callable[[ChatContext, str], Job | None]
 OnAnswer = Callable[[ChatContext, Asked], Job | None]
@@ -46,6 +49,19 @@ def pressed(action: str) -> Callable[[OnButton], OnButton]:
         return run
 
     return register
+
+
+def press(context: ChatContext, action: str, *given: str) -> Job | None:
+    """Run a button's handler, if its arguments fit."""
+    arguments = [int(word) if re.fullmatch(r"-?[0-9]{1,15}", word) else word for word in given]
+    wanted = (
+        [p.annotation for p in inspect.signature(BUTTONS[action]).parameters.values()][1:]
+        if action in BUTTONS
+        else None
+    )
+    if wanted is None or len(wanted) != len(arguments) or not all(map(isinstance, arguments, wanted)):
+        raise Refused("expired")
+    return BUTTONS[action](context, *arguments)
 
 
 def opened(prefix: str) -> Callable[[OnCommand], OnCommand]:

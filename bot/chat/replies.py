@@ -4,6 +4,7 @@ from markupsafe import Markup
 
 from bot.chat import card
 from bot.chat.context import ChatContext
+from bot.views import managed
 from bot.views.cards import Extras
 from bot.views.messages import Message, Rows, lines
 from bot.views.rendering import queue_message
@@ -45,4 +46,6 @@ def confirm(
 
 def _queue(context: ChatContext, message: Message, **fields: int | None) -> None:
     card.update(context)  # first, since the message may speak of it
-    queue_message(context.tx, context.chat, message, context.now, thread=context.incoming.thread, **fields)
+    if context.watch:
+        message, fields = managed.addressed(context.say, context.watch, context.home, message), {}
+    queue_message(context.tx, context.home, message, context.now, thread=context.incoming.thread, **fields)

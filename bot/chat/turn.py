@@ -94,6 +94,7 @@ def close(context: ChatContext, state: InboxState) -> None:
         context.extras.notes.append(
             context.say("🔕 {title} is so soon that I set no reminder.", title=short(item.title, 60))
         )
+    card.send_to_managed(context)
     context.entry.state = state
     if not (context.incoming.button or context.incoming.event):
         counts = usage.of(context.tx, context.chat, context.incoming.person_id, context.now.date())

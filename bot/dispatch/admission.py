@@ -13,7 +13,7 @@ from bot.dispatch import secrets
 from bot.views.messages import Message
 from bot.views.rendering import queue_message
 from bot.views.translator import Translator
-from storage import chats, drafts, inbox, outbox, people
+from storage import chats, drafts, inbox, outbox, people, watches
 from storage.database import Tx
 from storage.drafts import DraftData
 from storage.enums import Lane, OutboxKind
@@ -83,10 +83,16 @@ def _admit(tx: Tx, services: Services, incoming: Incoming, now: datetime) -> Non
         chat.heard_language = incoming.language
     if incoming.secret and admitter is not None and not inbox.has(tx, chat, incoming.key):
         outbox.queue(tx, chat, OutboxKind.DELETE, now, message_id=incoming.message_id)
+    may_open = not chat.is_group and (admitter is not None or access.is_guest(chat))
+    if may_open and incoming.text.startswith(f"/start {watches.LINK_PREFIX}"):
+        watches.open_link(tx, chat, incoming.text.removeprefix("/start").strip(), now)
     if admitter is not None:
         if chat.admitted_by != admitter:
             people.note_name(tx, admitter, incoming.person_name)
         chat.admitted_by = admitter
+        chats.set_paused(tx, chat, False)
+        _store(tx, chat, incoming, now)
+    elif access.may_watch(tx, chat, now):
         chats.set_paused(tx, chat, False)
         _store(tx, chat, incoming, now)
     elif not chat.paused and not drafts.of_kind(tx, chat, Declined):
@@ -101,7 +107,7 @@ def _follow(tx: Tx, settings: Settings, chat: Chat, incoming: Incoming, now: dat
         return
     if incoming.moved_to:
         chats.move(tx, chat, incoming.moved_to)
-    if chat.paused and access.is_admitted(tx, settings, chat):
+    if chat.paused and (access.is_admitted(tx, settings, chat) or access.may_watch(tx, chat, now)):
         chat.unreachable_since = None
         chats.set_paused(tx, chat, False)
 

@@ -107,7 +107,7 @@ def terminals_grant(services: Services, language: str, tx: Tx) -> Grant:
 
 
 def _locked(tx: Tx, seen: Grant) -> tuple[Chat, Grant]:
-    chat = chats.lock(tx, seen.chat_id)
+    chat = chats.lock_with_managed(tx, seen.chat_id)
     if not (chat and (grant := grants.by_id(tx, chat, seen.id))):
         raise CallRefused(CallStatus.REVOKED, "This token was revoked.")
     return chat, grant

@@ -1,25 +1,36 @@
 """What a message is: a button, a command, an answer, a plain request, or something for the model."""
 
-import inspect
-import re
 from contextlib import suppress
 
 from bot.assistant import asking, extraction, loop, voice
 from bot.chat import access
 from bot.chat.context import ChatContext
 from bot.chat.platform import AttachmentKind, ChatEvent
-from bot.chat.registry import BUTTONS, COMMANDS, NotAnAnswer, answer
+from bot.chat.registry import COMMANDS, NotAnAnswer, answer, press
 from bot.chat.replies import reply
 from bot.chat.turn import Handler, Job
-from bot.dispatch import answers
+from bot.dispatch import answers, guests
 from bot.dispatch.admission import MESSAGES_PER_MINUTE
-from bot.features import corrections, imports, intakes, orders, requests, short_replies, ticking, todos, welcome, zones
-from scheduler.agenda.limits import Refused
+from bot.features import (
+    corrections,
+    imports,
+    intakes,
+    managing,
+    orders,
+    requests,
+    short_replies,
+    ticking,
+    todos,
+    watching,
+    welcome,
+    zones,
+)
 from storage.enums import ItemKind
 
 # Each is tried in turn, and raises NotAnAnswer if the message is not for it.
 SHORT_ANSWERS: tuple[Handler, ...] = (
     answers.take_answer,
+    watching.take_wish,
     intakes.take_words,
     short_replies.take_done,
     short_replies.take_reply,
@@ -45,31 +56,21 @@ def route(context: ChatContext) -> Job | None:
         )
     if incoming.event == ChatEvent.JOINED:
         return welcome.greet_group(context)
+    if access.is_guest(context.chat) and not access.is_admitted(context.tx, context.services.settings, context.chat):
+        return guests.route(context)
     if incoming.button:
-        return _button(context, *incoming.button.split(":"))
+        return press(context, *incoming.button.split(":"))
     if incoming.first_written_at and not corrections.take_up(context):
         return None
     if incoming.location:
         return zones.location_shared(context, *incoming.location)
     if incoming.attachment and not context.progress.heard:
         return _attachment(context, incoming.attachment.kind)
-    if command := re.fullmatch(r"/(\w+)\s*(.*)", context.text.strip(), re.DOTALL):
-        return _command(context, command[1].lower(), command[2])
+    if command := context.command:
+        return _command(context, *command)
     if incoming.foreign_at:
         return extraction.begin(context)
     return _words(context)
-
-
-def _button(context: ChatContext, action: str, *given: str) -> Job | None:
-    arguments = [int(word) if re.fullmatch(r"-?[0-9]{1,15}", word) else word for word in given]
-    wanted = (
-        [p.annotation for p in inspect.signature(BUTTONS[action]).parameters.values()][1:]
-        if action in BUTTONS
-        else None
-    )
-    if wanted is None or len(wanted) != len(arguments) or not all(map(isinstance, arguments, wanted)):
-        raise Refused("expired")
-    return BUTTONS[action](context, *arguments)
 
 
 @answer(asking.ModelQuestion)
@@ -105,6 +106,8 @@ def _command(context: ChatContext, name: str, argument: str) -> Job | None:
 def _words(context: ChatContext) -> Job | None:
     if not context.text.strip():
         return welcome.start(context, "")
+    with suppress(NotAnAnswer):
+        return managing.take_words(context)
     has_model = bool(context.services.models)
     if asked := todos.plainly_asked(context, context.text):
         answers.close(context)

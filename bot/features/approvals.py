@@ -1,5 +1,6 @@
 """Calls that wait for the person's tap."""
 
+from contextlib import nullcontext
 from datetime import datetime, timedelta
 from typing import ClassVar
 
@@ -88,7 +89,7 @@ def _allow(context: ChatContext, held: HeldCall, outside: Outside) -> None:
 
 
 def _run(context: ChatContext, approval: Approval) -> None:
-    if any(context.item(id).version != seen for call in approval.calls for id, seen in call.versions.items()):
+    if any(_is_outdated(context, call) for call in approval.calls):
         raise Refused("gone")
     context.asked_at = approval.asked_at
     for call in approval.calls:
@@ -101,3 +102,8 @@ def _run(context: ChatContext, approval: Approval) -> None:
         context.extras.notes.append(source(context.say, approval.program))
     changes.say_if_unchanged(context)
     memory.note(context, "the calls that waited for it were run")
+
+
+def _is_outdated(context: ChatContext, call: HeldCall) -> bool:
+    with context.acting_for(call.watch_id) if call.watch_id else nullcontext(context) as whose:
+        return any(whose.item(id).version != seen for id, seen in call.versions.items())

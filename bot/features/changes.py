@@ -15,7 +15,7 @@ from bot.tools.doubts import OtherReading
 from bot.views import items as item_views
 from bot.views import medicines as medicine_views
 from bot.views import todos as todo_views
-from bot.views.messages import bold, button, in_rows, lines, short
+from bot.views.messages import Button, bold, button, in_rows, lines, short
 from scheduler import phrases
 from scheduler.agenda import answers, plans, readings, todos, undone
 from scheduler.agenda.limits import Refused
@@ -25,6 +25,7 @@ from scheduler.phrases import Reading, Unreadable
 from scheduler.phrases.todos import named_list, says_no_date
 from scheduler.time.schedule import UNDATED, Schedule
 from storage import todos as stored_todos
+from storage import watches
 from storage.enums import ItemKind, Priority
 from storage.tables import Item
 
@@ -91,6 +92,7 @@ def open_item(context: ChatContext, item_id: int) -> None:
     }
     buttons += [button(label, "apply", item.id, action) for action, label in taps.items() if isinstance(label, str)]
     buttons += [
+        *_watching(context, item),
         button(say.label("📝 Note"), "notes", item.id),
         *[button(say.label("📎 Calendar"), "export", item.id)] * (not is_medicine),
         button(say.label("🗑 Cancel"), "cancel", item.id),
@@ -107,6 +109,13 @@ def open_item(context: ChatContext, item_id: int) -> None:
         in_rows(buttons, 2),
         item,
     )
+
+
+def _watching(context: ChatContext, item: Item) -> list[Button]:
+    if item.kind == ItemKind.MEDICINE or not (item.watched or watches.over(context.tx, [context.chat.id])):
+        return []
+    label = context.say.label("👀 Don't tell watchers") if item.watched else context.say.label("👀 Tell watchers")
+    return [button(label, "watched", item.id, int(not item.watched))]
 
 
 @pressed("apply")

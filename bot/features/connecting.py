@@ -10,6 +10,7 @@ from bot.chat.registry import command, pressed
 from bot.chat.replies import reply, show
 from bot.chat.turn import Job, Turn
 from bot.features.calendars import syncing
+from bot.features.privacy import may_manage
 from bot.tools.context import NeedsZone
 from bot.views import calendars as views
 from bot.views.messages import button, lines
@@ -65,11 +66,13 @@ def connect(context: ChatContext, _: str) -> Job | None:
 
 
 @pressed("connect")
-def connect_pasted(context: ChatContext, draft_id: int) -> Job:
+def connect_pasted(context: ChatContext, draft_id: int) -> Job | None:
     return _discovering(context, questions.kept(context, draft_id, Pasted).sealed)
 
 
-def _discovering(context: ChatContext, sealed: str) -> Job:
+def _discovering(context: ChatContext, sealed: str) -> Job | None:
+    if not may_manage(context):
+        return None
     if not context.chat.zone:
         raise NeedsZone
     say, syncer = context.say, context.services.syncer

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import partial
 
-from bot.chat import memory
+from bot.chat import managing, memory
 from bot.chat.context import ChatContext
 from bot.chat.meter import Meter
 from bot.chat.registry import command, pressed
@@ -28,6 +29,8 @@ FRESH = timedelta(days=1)
 def undo_last(context: ChatContext, _: str) -> Job | None:
     if context.progress.undoing:
         return undo(context, context.progress.undoing)
+    if (elsewhere := managing.last_write(context)) and context.now - elsewhere[1].at <= FRESH:
+        return managing.run_for(elsewhere[0].id, partial(managing.undo, elsewhere[1].turn_id), context)
     if not (entry := journal.last(context.tx, context.chat)):
         raise Refused("nothing_to_undo")
     say, running = context.say, inbox.at_model(context.tx, context.chat)
@@ -118,6 +121,6 @@ def replace_earlier(context: ChatContext) -> None:
 
 
 def _refresh_card(context: ChatContext, turn_id: int) -> None:
-    card = outbox.card_of(context.tx, context.chat, turn_id)
+    card = outbox.card_of(context.tx, context.home, turn_id)
     if card and card.message_id != context.pressed:
-        outbox.revise(context.tx, context.chat, card)
+        outbox.revise(context.tx, context.home, card)

@@ -17,7 +17,7 @@ from bot.views.messages import Message, button, lines, paragraphs, short
 from bot.views.rendering import queue_message
 from bot.views.translator import Translator, later
 from scheduler.agenda.limits import Refused
-from storage import chats, drafts, inbox, outbox, people, usage
+from storage import chats, drafts, inbox, outbox, people, usage, watches
 from storage.drafts import DraftData
 from storage.enums import InboxState, OutboxState
 from storage.tables import Person
@@ -78,6 +78,10 @@ def users(context: ChatContext, _: str) -> None:
         say("<b>Who may use the bot</b>"),
         *(f"{'👑' if person.is_owner else '•'} {person_name(context.tx, person.id)}" for person in joined),
         say("By the setting ALLOWED_USERS: {ids}", ids=short(listed, 500)) if listed else None,
+        *(
+            say("• By a watch: {watcher} watches over {name}", watcher=watch.watcher_name, name=watch.name)
+            for watch in watches.of_guests(context.tx, MOST_FAULTS)
+        ),
         say("/invite lets someone in."),
     )
     revocable = [person for person in joined if _is_revocable(settings, person)]
@@ -91,8 +95,8 @@ def ask_to_revoke(context: ChatContext, person_id: int) -> None:
         return
     say, draft = context.say, questions.keep(context, Revocation(person=person_id))
     question = say(
-        "Revoke {name}? Their reminders stop, also in the groups that they let in. Nothing is erased, and a new "
-        "invitation brings it all back.",
+        "Revoke {name}? Their reminders stop, also in the groups and for the people that they let in, and their "
+        "watches end. Nothing else is erased, and a new invitation brings it back.",
         name=person_name(context.tx, person_id),
     )
     buttons = [button(_revoke_label(say, person), "shut_out", draft.id), button(say.label("No"), "dismiss", draft.id)]
@@ -108,7 +112,7 @@ def revoke(context: ChatContext, draft_id: int) -> Job | None:
         users(context, "")
 
     async def shut_out(turn: Turn) -> None:
-        await turn.services.database.run(lambda tx: access.shut_out(tx, person_id))
+        await turn.services.database.run(lambda tx: access.shut_out(tx, person_id, turn.services.clock.now()))
         await turn.conclude(finish)
 
     return shut_out if _to_revoke(context, person_id) else finish(context)

@@ -27,7 +27,7 @@ def may_manage(context: ChatContext) -> bool:
 
 @command("forget", later("Erase all of this chat's data"))
 def forget(context: ChatContext, _: str) -> None:
-    if may_manage(context):
+    if _may_erase(context):
         say, draft = context.say, questions.keep(context, Erasure())
         buttons = [
             button(say.label("🗑 Erase everything"), "forget", draft.id),
@@ -45,10 +45,11 @@ def forget(context: ChatContext, _: str) -> None:
 
 @pressed("forget")
 def erase(context: ChatContext, draft_id: int) -> None:
-    if not may_manage(context):
+    if not _may_erase(context):
         return
     questions.kept(context, draft_id, Erasure)
     old, farewell = context.chat, Message(context.say("Everything of this chat is erased."))
+    access.end_watches(context.tx, old, context.now)
     chats.erase(context.tx, old)
     erasure.request(context.tx)
     context.tx.expunge(context.entry)
@@ -63,3 +64,7 @@ def erase(context: ChatContext, draft_id: int) -> None:
         zone=zone,
     )
     queue_message(context.tx, chats.add(context.tx, fresh), farewell, context.now, message_id=context.pressed)
+
+
+def _may_erase(context: ChatContext) -> bool:
+    return not context.chat.is_group or may_manage(context)

@@ -7,6 +7,7 @@ from bot.chat import access
 from bot.chat.context import ChatContext
 from bot.chat.registry import command, pressed
 from bot.chat.replies import reply, show
+from bot.features.privacy import may_manage
 from bot.views.grants import NewToken, listing
 from bot.views.messages import paragraphs, short
 from bot.views.translator import later
@@ -45,6 +46,8 @@ def end_grant(context: ChatContext, grant_id: int) -> None:
 
 def has_room(context: ChatContext) -> bool:
     """Whether the chat can have another grant. Tells the person if not."""
+    if not may_manage(context):
+        return False
     if is_full := len(grants.of_chat(context.tx, context.chat)) >= MAX_GRANTS:
         _list(context, context.say("A chat can have at most {count} tokens. Revoke one first.", count=MAX_GRANTS))
     return not is_full

@@ -1,5 +1,16 @@
 """The tools, which need no conversation. Importing a file adds its tools to the registry."""
 
-from bot.tools import appointments, finding, medicines, reminders, series, settings, timetable, todos, weather
+from bot.tools import appointments, finding, managing, medicines, reminders, series, settings, timetable, todos, weather
 
-__all__ = ["appointments", "finding", "medicines", "reminders", "series", "settings", "timetable", "todos", "weather"]
+__all__ = [
+    "appointments",
+    "finding",
+    "managing",
+    "medicines",
+    "reminders",
+    "series",
+    "settings",
+    "timetable",
+    "todos",
+    "weather",
+]

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from datetime import MAXYEAR, datetime
+from typing import Self
 
 from bot.views.cards import Extras
 from bot.views.messages import Message
@@ -13,9 +15,12 @@ from scheduler import phrases
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.writes import Agenda, Author
 from scheduler.phrases import Reading
-from storage import firings, items
+from storage import chats, firings, items, watches
 from storage.database import Tx
-from storage.tables import Chat, Firing, Item
+from storage.enums import ItemKind
+from storage.tables import Chat, Firing, Item, Watch
+
+MANAGED_KINDS = ItemKind.MEDICINE, ItemKind.REMINDER
 
 
 class NeedsZone(Exception):
@@ -33,10 +38,13 @@ class ToolContext:
         self.asked_at = author.at
         self.extras = Extras()  # for the card
         self.drawings: list[Message] = []  # for the chat
+        self.home = chat  # where the person writes, also while they act for another chat
+        self.watch: Watch | None = None  # by which they do that
+        self.managed: list[ToolContext] = []  # where this transaction has acted for them
 
     @property
     def say(self) -> Translator:
-        return Translator.of(self.chat, self.now)
+        return Translator.of(self.chat, self.now, reader=self.home)
 
     @property
     def written(self) -> datetime:
@@ -45,19 +53,19 @@ class ToolContext:
 
     def item(self, item_id: int) -> Item:
         item = items.by_id(self.tx, self.chat, item_id)
-        if not item or item.cancelled:
+        if not item or item.cancelled or self.hides(item):
             raise Refused("gone")
         return item
 
     def numbered(self, number: int) -> Item:
         """The item that people and callers know by this number."""
         item = items.by_number(self.tx, self.chat, number)
-        if not item or item.cancelled:
+        if not item or item.cancelled or self.hides(item):
             raise ToolError(f"There is no item {number}. find_items and list_agenda give the ids.")
         return item
 
     def firing(self, firing_id: int) -> Firing:
-        if not (firing := firings.by_id(self.tx, self.chat, firing_id)):
+        if not (firing := firings.by_id(self.tx, self.chat, firing_id)) or self.hides(firing.reminder.item):
             raise Refused("expired")
         return firing
 
@@ -72,14 +80,37 @@ class ToolContext:
         return reading
 
     @contextmanager
+    def acting_for(self, watch_id: int) -> Iterator[Self]:
+        """This context, but in a chat that the person manages. What that chat last spoke of stays its own."""
+        watch = next((watch for watch in watches.managed_by(self.tx, self.home) if watch.id == watch_id), None)
+        if not (watch and (chat := chats.lock(self.tx, watch.chat_id))):  # which a turn holds already
+            raise Refused("expired")
+        theirs = copy(self)
+        theirs.chat, theirs.watch, theirs.extras, theirs.managed = chat, watch, Extras(), []
+        theirs.agenda = Agenda(self.tx, chat, self.now, replace(self.agenda.author, message_id=None, thread=None))
+        self.managed.append(theirs)
+        own = chat.focus_id, chat.question_id
+        chat.focus_id = chat.question_id = None
+        try:
+            yield theirs
+        finally:
+            chat.focus_id, chat.question_id = own
+
+    def hides(self, item: Item) -> bool:
+        """A manager sees medicines and reminders, and what they have made themselves."""
+        return bool(self.watch) and item.kind not in MANAGED_KINDS and item.person_id != self.agenda.author.person_id
+
+    @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
         """If the block raises, its writes are gone and the rest of the transaction stands."""
         written, extras = list(self.agenda.written), self.extras.model_copy(deep=True)
+        acted = len(self.managed)
         try:
             with self.tx.begin_nested():
                 yield
         except Exception:
             self.agenda.written[:], self.extras = written, extras
+            del self.managed[acted:]
             raise
 
 

@@ -5,9 +5,11 @@ from pydantic import BaseModel
 from bot.llm.transcript import Outside
 from bot.tools.context import ToolContext
 from bot.tools.registry import Result, Tool
-from bot.views import cards
+from bot.views import cards, managed
+from bot.views.messages import Message
 from scheduler.agenda import overview
 from scheduler.time.schedule import Schedule
+from storage import journal
 from storage.tables import JournalEntry
 
 CANCEL_WITHOUT_ASKING = 3
@@ -20,6 +22,7 @@ class HeldCall(BaseModel):
     arguments: str
     preview: str  # HTML
     versions: dict[int, int]  # of the items that it changes, as the preview saw them
+    watch_id: int | None = None  # if they are those of someone whom the person manages
     outside: Outside | None = None
 
 
@@ -32,17 +35,25 @@ def run_unless_harmful(
     context: ToolContext, tool: Tool, arguments: str, cancellations: int = 0, after_outside_text: bool = False
 ) -> Result:
     """Run a call whole or not at all. `cancellations` counts those that are asked for together with it."""
-    earlier, written = len(context.agenda.written), context.agenda.written
+    earlier, acted = len(context.agenda.written), len(context.managed)
     with context.all_or_nothing():
         result: Result = tool.run(context, tool.arguments.model_validate_json(arguments))
-        if not (changes := [entry for entry in written[earlier:] if entry.before]):
+        if theirs := next(iter(context.managed[acted:]), None):  # a call writes to one chat
+            entries = journal.of_turn(context.tx, theirs.chat, context.agenda.author.turn_id)
+            context, earlier = theirs, 0
+            cancellations += len({entry.item for entry in entries if entry.item and entry.item.cancelled})
+        if not (changes := [entry for entry in context.agenda.written[earlier:] if entry.before]):
             return result
         own = context.agenda.made()
         changes = [entry for entry in changes if entry.item not in own]
         if any(after_outside_text or _is_harmful(context, entry, cancellations) for entry in changes):
             preview = cards.preview(context.tx, context.say, context.chat, changes)
             versions = {e.item.id: e.before["version"] for e in reversed(changes) if e.item and e.before}
-            raise NeedsTap(HeldCall(name=tool.name, arguments=arguments, preview=preview, versions=versions))
+            held = HeldCall(name=tool.name, arguments=arguments, preview=preview, versions=versions)
+            if watch := context.watch:
+                held.watch_id = watch.id
+                held.preview = managed.addressed(context.say, watch, context.home, Message(preview)).text
+            raise NeedsTap(held)
     return result
 
 

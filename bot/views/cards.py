@@ -30,6 +30,7 @@ class Extras(BaseModel):
     buttons: list[Button] = []
     closing: str | None = None
     replaced: list[int] = []  # what an edited message had made; its own card says that it is gone
+    managed: list[int] = []  # the watches by which it wrote to other chats
 
     def joined_with(self, added: "Extras") -> "Extras":
         labels = {old.label for old in self.buttons}
@@ -38,6 +39,7 @@ class Extras(BaseModel):
             buttons=self.buttons + [new for new in added.buttons if new.label not in labels],
             closing=added.closing or self.closing,
             replaced=self.replaced + added.replaced,
+            managed=sorted({*self.managed, *added.managed}),
         )
 
 
@@ -68,10 +70,15 @@ def card(tx: Tx, say: Translator, chat: Chat, turn_id: int, extras: Extras) -> M
     single = touched[0] if len(touched) == 1 and not touched[0].cancelled else None
     start = undone.next_start(tx, single) if single and not any(entry.firing for entry in entries) else None
     early = [[todos.finishing(say.label("✅ Already done"), single, start)]] if single and start else []
-    words = extras.closing and quoted(Markup(extras.closing))
     places = lines(*dict.fromkeys(whereabouts(tx, say, item) for item in touched))
-    text = paragraphs([*blocks, *others, places, lines(*map(Markup, extras.notes[:MOST_NOTES])), words])
+    text = paragraphs([*blocks, *others, places, additions(extras)])
     return Message(text, [*in_rows(extras.buttons, 2), actions, *early])
+
+
+def additions(extras: Extras) -> Markup:
+    return paragraphs(
+        [lines(*map(Markup, extras.notes[:MOST_NOTES])), extras.closing and quoted(Markup(extras.closing))]
+    )
 
 
 def preview(tx: Tx, say: Translator, chat: Chat, entries: list[JournalEntry]) -> Markup:

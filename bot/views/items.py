@@ -78,6 +78,7 @@ def details(say: Translator, chat: Chat, item: Item, notes: int = 0) -> Markup:
         item.location and f"📍 {short(item.location, 150)}",
         f"👥 {short(', '.join(item.participants), 150)}" if item.participants else None,
         *(_reminder(say, chat, item, entry, reminder) for reminder in active_reminders(item)),
+        say("👀 Watchers hear if it stays unanswered") if item.watched else None,
         f"📝 {short(entry.notes, notes)}" if entry.notes and notes else None,
     )
 

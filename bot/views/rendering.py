@@ -7,7 +7,7 @@ from typing import Any
 from markupsafe import Markup
 from pydantic import BaseModel
 
-from bot.views import alerts, cards, doses, grants, pushes
+from bot.views import alerts, cards, doses, grants, managed, pushes
 from bot.views.messages import Button, Message, short
 from bot.views.translator import Translator
 from bot.weather import Weather
@@ -44,7 +44,8 @@ def render(weather: Weather, tx: Tx, chat: Chat, row: Outgoing, firings: list[Fi
         case OutboxKind.ALERT:
             return alerts.alert(tx, chat, firings, say)
         case OutboxKind.CARD if row.turn_id:
-            return cards.card(tx, say, chat, row.turn_id, cards.Extras.model_validate(row.content))
+            extras = cards.Extras.model_validate(row.content)
+            return (managed.card if extras.managed else cards.card)(tx, say, chat, row.turn_id, extras)
         case OutboxKind.TOKEN:
             return grants.new_token(tx, say, chat, grants.NewToken.model_validate(row.content))
         case OutboxKind.UNBUTTON if firings and is_medicine(firings[0].reminder):

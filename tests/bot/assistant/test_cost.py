@@ -32,7 +32,7 @@ async def test_the_prefix_is_short_and_the_same_for_every_chat_and_day(both_apis
 
 
 def test_every_schema_is_strict_and_keeps_to_what_all_providers_take():
-    for declared in prompt.declarations():
+    for declared in prompt.declarations(with_watches=True):
         schema = declared["parameters"]
         assert declared["description"]
         assert (schema["required"], schema["additionalProperties"]) == (list(schema["properties"]), False)

@@ -1,0 +1,79 @@
+"""Running a tool for someone whom the person manages, and marking a reminder as watched."""
+
+from pydantic import SerializeAsAny
+
+from bot.tools.context import MANAGED_KINDS, ToolContext, ToolError
+from bot.tools.registry import TOOLS, Arguments, Effect, Id, Result, tool
+from bot.tools.results import ItemFacts, describe, stored
+from scheduler.agenda import overview
+from scheduler.agenda.overview import Entry
+from storage import items, watches
+from storage.enums import ItemKind
+
+LIST = "list"
+OFFERED = "set_reminder", "update_reminder", "cancel_reminder", "set_medicine", "log_dose", "watch_reminder"
+NEED_A_WATCH = "for_person", "watch_reminder"
+HOW = f"tool is one of {', '.join(OFFERED)}, or {LIST} for their ids"
+MOST_LISTED = 40
+
+
+class Errand(Arguments):
+    name: str
+    tool: str
+    arguments: str
+
+
+class Mark(Arguments):
+    id: Id
+    watched: bool
+
+
+class ErrandFacts(Result):
+    their_time: str
+    result: SerializeAsAny[Result] | None = None
+    items: list[ItemFacts] | None = None
+
+
+@tool(Effect.CHANGES)
+def for_person(context: ToolContext, errand: Errand) -> ErrandFacts:
+    """Call a tool (JSON arguments) for a managed person."""
+    everyone = {watch.name.casefold(): watch for watch in watches.managed_by(context.tx, context.chat)}
+    if not (watch := everyone.get(errand.name.strip().casefold())):
+        names = ", ".join(watch.name for watch in everyone.values()) or "nobody; /manage NAME gives a link for that"
+        raise ToolError(f"The person manages: {names}.")
+    if errand.tool not in (LIST, *OFFERED):
+        raise ToolError(f"{HOW}.")
+    with context.acting_for(watch.id) as theirs:
+        facts = ErrandFacts(their_time=f"{theirs.written:%A %Y-%m-%d %H:%M}")
+        if errand.tool == LIST:
+            facts.items = [describe(theirs, entry) for entry in in_reach(theirs)[:MOST_LISTED]]
+        else:
+            inner = TOOLS[errand.tool]
+            facts.result = inner.run(theirs, inner.arguments.model_validate_json(errand.arguments))
+    return facts
+
+
+@tool(Effect.CHANGES)
+def watch_reminder(context: ToolContext, mark: Mark) -> ItemFacts:
+    """Whether watchers hear when it stays unanswered."""
+    item = context.numbered(mark.id)
+    if item.kind == ItemKind.MEDICINE and not mark.watched:
+        raise ToolError("Watchers hear of every medicine. With /watchers the person can end a watch.")
+    context.agenda.watch(item, mark.watched)
+    return stored(context, item)
+
+
+def in_reach(theirs: ToolContext) -> list[Entry]:
+    """The medicines and the coming reminders of a managed chat, the medicines first."""
+    found = items.current_of_kinds(theirs.tx, theirs.chat, MANAGED_KINDS, theirs.now)
+    entries = [overview.nearest(item, theirs.agenda.zone, theirs.now) for item in found]
+    return sorted(entries, key=lambda entry: (MANAGED_KINDS.index(entry.item.kind), entry.start))
+
+
+def for_the_model(context: ToolContext) -> str | None:
+    """What a model must know of the people whom this chat manages."""
+    known = []
+    for watch in watches.managed_by(context.tx, context.chat):
+        with context.acting_for(watch.id) as theirs:
+            known.append(f"{watch.name} (there it is {theirs.written:%A %Y-%m-%d %H:%M})")
+    return f"{'; '.join(known)}. For them use for_person, in their local time; {HOW}" if known else None
