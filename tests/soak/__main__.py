@@ -14,8 +14,8 @@ from tests.soak.ledger import BROKEN
 from tests.soak.ordeal import soak
 
 SECTIONS = {
-    "Confirmed": ("booked", "moved", "cancelled"),
-    "Arrived": ("on time", "late", "in a digest"),
+    "Confirmed": ("booked", "in a group", "a series", "moved", "cancelled", "a dose with a watcher"),
+    "Arrived": ("on time", "late", "in a digest", "times of a series", "alerts"),
     "Allowed": ("repeated, in flight at a crash", "repeated, response lost"),
     "Must be 0": BROKEN,
 }

@@ -23,7 +23,7 @@ class UnreliableTelegram(Telegram):
         self._clock, self._dice, self._outage = clock, dice, 0
         self.before, self.on_message, self.latency = self._misbehave, self._write_down, LONGEST_WAY / 2
         self.calls = deque(maxlen=0)
-        self.on_shown = lambda shown, message: None
+        self.readers = []
         self.faults, self.shown = Counter(), []
         self.poller, self.polled_at = None, None  # the life that leads, and since when
         self.sends = 0
@@ -64,4 +64,5 @@ class UnreliableTelegram(Telegram):
         at = self._clock.latest()
         shown = Shown(message.chat, message.text, at, _life.get(), is_edit, _is_lost.get(), _restarts.get())
         self.shown.append(shown)
-        self.on_shown(shown, message)
+        for read in self.readers:
+            read(shown, message)

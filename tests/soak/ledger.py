@@ -17,6 +17,7 @@ HEADINGS = {
     "⏰": "reminded",
 }
 DIGEST = "⚠️ These reminders come late"
+MISSED = re.compile(r"(One|\d+) earlier times? w|missed (once|\d+ times) before")
 BROKEN = "unanswered", "lost", "doubly booked", "wrongly sent", "repeated, unexplained"
 
 
@@ -26,6 +27,7 @@ class Wish:
     chat: int
     due: datetime
     moved_to: datetime | None = None  # asked for; it binds once it is confirmed
+    repeats: list = field(default_factory=list)  # a series' further times
 
 
 @dataclass(eq=False)
@@ -67,13 +69,14 @@ class Verdict:
 
 
 def judge(wishes, everything_shown, stored_titles):
-    verdict, stories, excuses = Verdict(), defaultdict(list), _Excuses(everything_shown)
+    verdict, stories, excuses = Verdict(), defaultdict(list), Excuses(everything_shown)
     for shown in everything_shown:
         for kind, title in shown.says:
             stories[title].append((kind, shown))
     stored = Counter(title for text in stored_titles for title in TITLE.findall(text))
     for wish in wishes:
-        for finding in [*_findings(wish, stories[wish.title], excuses), *["doubly booked"] * (stored[wish.title] - 1)]:
+        found = (_findings_of_series if wish.repeats else _findings)(wish, stories[wish.title], excuses)
+        for finding in [*found, *["doubly booked"] * (stored[wish.title] - 1)]:
             verdict.add(finding, wish.title)
     return verdict
 
@@ -92,6 +95,7 @@ def _findings(wish, story, excuses):
         elif kind not in confirmed:
             confirmed.add(kind)
             yield kind
+            yield from ["in a group"] * (kind == "booked" and wish.chat < 0)
             if kind == "moved":  # what came before still serves, if the new time had come by then
                 due, came = wish.moved_to, previous.pop("reminded", None)
                 has_arrived = bool(came and came.at >= due)
@@ -110,7 +114,35 @@ def _findings(wish, story, excuses):
         yield "lost"
 
 
-class _Excuses:
+def _findings_of_series(wish, story, excuses):
+    """Each of its times comes, or is counted as missed by a later one that does."""
+    if not story:
+        yield "unanswered"
+        return
+    yield from ("booked", "a series")
+    times, pushes = [wish.due, *wish.repeats], [shown for kind, shown in story if kind == "reminded"]
+    pushes = [shown for shown in pushes if not shown.is_edit]
+    certain = perhaps_again = 0
+    for shown, following in zip(pushes, [*pushes[1:], None], strict=False):
+        count, come = 1 + _missed(shown, wish.title), sum(time <= shown.at for time in times)
+        if certain + count > come or shown.chat != wish.chat:
+            yield "repeated, unexplained" if come and shown.chat == wish.chat else "wrongly sent"
+        if following and excuses.for_repeat(shown, following) not in BROKEN:
+            perhaps_again += count
+        else:
+            certain += count
+        yield "times of a series"
+    if certain + perhaps_again < len(times) or pushes[-1].at < times[-1]:
+        yield "lost"
+
+
+def _missed(shown, title):
+    own = [line for line in shown.text.split("\n") if title in line or not shown.text.startswith(DIGEST)]
+    found = MISSED.search("\n".join(own))
+    return int(next(iter(re.findall(r"\d+", found[0])), 1)) if found else 0
+
+
+class Excuses:
     """A repeat is explained only if the bot could not know that the first had arrived."""
 
     def __init__(self, everything_shown):

@@ -14,6 +14,7 @@ from storage.database import Database, StorageError
 from storage.tables import Item
 from tests.soak.clock import SharedClock
 from tests.soak.crowd import Crowd
+from tests.soak.families import WAIT, Families, judge_families
 from tests.soak.faults import UnreliableTelegram
 from tests.soak.fleet import Fleet
 from tests.soak.ledger import Verdict, judge
@@ -23,6 +24,7 @@ from tests.support.world import instant, loopback_settings
 
 START = instant("2027-04-05 08:00")
 MOST_PEOPLE = 300
+REMINDERS_PER_FAMILY = 7
 JUMPS = {(0, 0): 6, (30, 300): 6, (600, 3600): 2, (3600, 36_000): 0.4, (-120, -1): 2}  # seconds, and their odds
 KILLS_PER_RESTART = 15  # of the database
 STALLED_SECONDS = 180  # without one message; it only keeps a broken bot from hanging the soak
@@ -58,20 +60,23 @@ async def soak(reminders, kills, seed, folder, on_postgres):
         settings = loopback_settings(telegram, crowd, weather) | SETTINGS | {"DATABASE_URL": url}
         fleet = await stack.enter_async_context(Fleet(3 if postgres else 1, settings, folder))
         database = stack.enter_context(closing(Database(url)))
-        ordeal = _Ordeal(clock, telegram, crowd, fleet, database, postgres, random.Random(f"{seed} kills"))
+        families = Families(telegram, clock)
+        ordeal = _Ordeal(clock, telegram, crowd, families, fleet, database, postgres, random.Random(f"{seed} kills"))
         stalled = True
         with suppress(Stalled):
             await ordeal.run(reminders, kills)
             stalled = False
         titles = await database.read(lambda tx: tx.scalars(select(Item.title)).all())
         verdict = judge(crowd.wishes, telegram.shown, titles)
+        judge_families(verdict, families.everyone, telegram.shown)
         with (folder / "chats.log").open("w") as log:
-            print(*crowd.wishes, *telegram.shown, sep="\n", file=log)
+            print(*crowd.wishes, *families.everyone, *telegram.shown, sep="\n", file=log)
         return Outcome(verdict, telegram.faults, ordeal.takeovers, fleet.deaths, stalled)
 
 
 class _Ordeal:
-    def __init__(self, clock, telegram, crowd, fleet, database, postgres, dice):
+    def __init__(self, clock, telegram, crowd, families, fleet, database, postgres, dice):
+        self._families = families
         self._clock, self._telegram, self._crowd, self._fleet = clock, telegram, crowd, fleet
         self._database, self._postgres, self._dice = database, postgres, dice
         self.takeovers = []
@@ -93,6 +98,8 @@ class _Ordeal:
     async def _round(self, share):
         self._crowd.change_minds()
         for _ in range(share):
+            if len(self._crowd.wishes) % REMINDERS_PER_FAMILY == 0:
+                self._families.add()
             self._crowd.book()
         left = self._dice.randint(share // 5, max(share - 1, 0))
         halfway = self._dice.randint(left, max(share, left))
@@ -127,8 +134,11 @@ class _Ordeal:
         await self._until(lambda: False)
         self._crowd.change_minds()
         await self._until(lambda: False)
-        last = max(max(wish.due, wish.moved_to or wish.due) for wish in self._crowd.wishes)
+        times = [time for wish in self._crowd.wishes for time in (wish.due, wish.moved_to, *wish.repeats)]
+        last = max(filter(None, [*times, *(family.due for family in self._families.everyone)]))
         self._clock.jump(max((last - self._clock.now()).total_seconds(), 0) + 1)
+        await self._until(lambda: False)
+        self._clock.jump(WAIT.seconds + 1)  # the last doses' alerts
         await self._until(lambda: False)
 
     async def _until(self, condition, or_idle=True, refill=True):

@@ -55,3 +55,20 @@ def test_a_kill_excuses_only_as_many_repeats_as_can_be_in_flight():
     wishes = [Wish(next(titles), chat, DUE) for chat in range(IN_FLIGHT + 1)]
     story = [Shown(wish.chat, f"⏰ {wish.title}", DUE, life) for life in (1, 2) for wish in wishes]
     assert judge(wishes, story, []).counts["repeated, unexplained"] == 1
+
+
+@pytest.mark.parametrize(
+    ("pushes", "findings"),
+    [
+        ([(0, ""), (1, ""), (2, "")], []),
+        ([(0, ""), (2, "One earlier time was missed.")], []),
+        ([(2, "2 earlier times were missed.")], []),
+        ([(0, ""), (2, "")], ["lost"]),
+        ([(0, ""), (0, ""), (2, "")], ["repeated, unexplained"]),
+        ([], ["lost"]),
+    ],
+)
+def test_each_time_of_a_series_comes_or_is_counted(pushes, findings):
+    story = [CARD, *(Shown(1, f"⏰ {TITLE}\n{note}", DUE + HOUR * hours) for hours, note in pushes)]
+    wish = Wish(TITLE, 1, DUE, repeats=[DUE + HOUR, DUE + 2 * HOUR])
+    assert list(judge([wish], story, [TITLE]).culprits) == findings
