@@ -49,7 +49,7 @@ def _split(text: str) -> tuple[str, Secret] | None:
     slash, name, rest = opening[1], opening[2].lower(), opening[3]
     if slash == "/" and name in COMMANDS and name not in ABOUT_CALENDARS:
         return None
-    is_like_connect = DamerauLevenshtein.distance(name, "connect") <= MOST_TYPOS
+    is_like_connect = DamerauLevenshtein.distance(name, "connect") <= (MOST_TYPOS if slash else 1)  # "contact" has two
     has_address = bool(rest and _HOST.fullmatch(rest.split()[0].strip("<>")))
     if rest and ((slash and (is_like_connect or has_address)) or (is_like_connect and has_address)):
         return rest, Secret(is_command=(slash, name) == ("/", "connect"))
@@ -57,8 +57,9 @@ def _split(text: str) -> tuple[str, Secret] | None:
     for position, word in enumerate(words):
         after = words[position + 1 :]
         is_login = len(after) == 2 and _HOST.fullmatch(word) and _PASSWORD.fullmatch(after[1])
-        names_server = _HOST.fullmatch(word) and _OF_A_SERVER.search(word) and (after or "@" in word)
-        if names_server or (is_login and (position == 0 or slash)):
+        names_server = _HOST.fullmatch(word) and _OF_A_SERVER.search(word)
+        has_login = is_login or (names_server and "://" in word and (after or "@" in word))
+        if has_login and (names_server or position == 0 or slash):
             return " ".join(words[position:]), Secret(has_other_words=position > 0)
     if address := next(_feeds(text), None):
         return address, Secret(has_other_words=len(words) > 1)

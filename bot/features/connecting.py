@@ -15,7 +15,8 @@ from bot.tools.context import NeedsZone
 from bot.views import calendars as views
 from bot.views.messages import button, lines
 from bot.views.translator import later
-from scheduler.sync.logins import Login, Offer, SyncFailed
+from scheduler.sync.failures import SyncFailed
+from scheduler.sync.logins import Login, Offer
 from storage import calendars, drafts, inbox
 from storage.drafts import DraftData
 from storage.enums import Trouble

@@ -5,7 +5,7 @@ from hashlib import sha256
 from xml.sax.saxutils import escape
 
 from scheduler.ical.reading import MAX_EVENTS
-from scheduler.sync.logins import SyncFailed
+from scheduler.sync.failures import SyncFailed
 from scheduler.sync.remote import Listing, Version
 from scheduler.sync.session import Session
 from scheduler.sync.webdav import NAMESPACES, ask, path_of, propfind

@@ -8,8 +8,9 @@ import httpx
 from scheduler.agenda import texts
 from scheduler.ical.syntax import Property, decoded
 from scheduler.sync import feeds
+from scheduler.sync.failures import SyncFailed
 from scheduler.sync.guard import Guard
-from scheduler.sync.logins import Login, Offer, SyncFailed, Vault
+from scheduler.sync.logins import Login, Offer, Vault
 from scheduler.sync.session import Session
 from scheduler.sync.webdav import Forbidden, Member, path_of, propfind
 from storage.digests import digest

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from scheduler.ical import exchange
 from scheduler.ical.events import BadCalendar, Event
 from scheduler.ical.reading import read_calendar
-from scheduler.sync.logins import SyncFailed
+from scheduler.sync.failures import SyncFailed
 from scheduler.sync.remote import Listing, Version
 from scheduler.sync.session import Reply, Session
 from storage.enums import Trouble

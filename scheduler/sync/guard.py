@@ -10,7 +10,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import httpx
 
-from scheduler.sync.logins import SyncFailed
+from scheduler.sync.failures import SyncFailed
 from storage.enums import Trouble
 
 _GLOBAL_UNICAST, _NAT64 = ip_network("2000::/3"), ip_network("64:ff9b::/96")

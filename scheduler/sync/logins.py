@@ -7,18 +7,11 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field
 
+from scheduler.sync.failures import SyncFailed
 from storage.enums import CalendarKind, Trouble
 
 if TYPE_CHECKING:
     from cryptography.fernet import Fernet
-
-
-class SyncFailed(Exception):
-    """It holds no address, since a feed's is a secret. A host is none."""
-
-    def __init__(self, trouble: Trouble, host: str = "") -> None:
-        super().__init__(trouble, host)
-        self.trouble, self.host = trouble, host
 
 
 class Login(BaseModel, frozen=True):

@@ -11,7 +11,7 @@ from scheduler.ical.exchange import event_of
 from scheduler.ical.matching import Match
 from scheduler.sync import versions
 from scheduler.sync.context import SyncContext
-from scheduler.sync.logins import SyncFailed
+from scheduler.sync.failures import SyncFailed
 from scheduler.sync.news import Overruled, Settled, Survived, shifts
 from scheduler.sync.remote import Version
 from scheduler.sync.versions import Merged
@@ -162,7 +162,7 @@ class _Pull:
             item.unsent = False
             return Merged(replace(theirs, sequence=stored.sequence), None)
         if not base:  # nothing says who has changed what
-            ours = lens.read(lens.new_text(stored))[0]
+            ours = next(iter(lens.read(lens.new_text(stored))), stored)
             merged = lens.merge(stored, replace(ours, alarms=()), ours, theirs)
             return Merged(merged.event, stored if merging.differ(stored, merged.event) else None)
         ours = lens.as_sent(stored, self._base or "") if item.unsent and versions.is_whole(before) else base

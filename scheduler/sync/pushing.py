@@ -65,6 +65,9 @@ def begin(context: SyncContext, href: str, action: Action) -> Write | Hold | Non
     item = its_items[0]
     if item.cancelled != (action == Action.DELETE_THERE):  # changed since it was decided
         return None
+    if not (item.cancelled or versions.has_dates(event_of(item), context.lens.zone)):  # which no calendar can hold
+        _in_last_turn(context, item).cancel(item)
+        return None
     text = None if item.cancelled else _text(context, resource, item, action)
     if text is None and not item.cancelled:
         item.unsent, resource.sent, resource.hold = False, None, None
@@ -109,14 +112,16 @@ def _text(context: SyncContext, resource: Resource, item: Item, action: Action) 
     return lens.revised_text(event, resource.text) or (resource.text if action == Action.UPLOAD else None)
 
 
-def _split(context: SyncContext, item: Item) -> None:
-    """Calendars know one rule to an event, so each further rule becomes an appointment of its own.
+def _in_last_turn(context: SyncContext, item: Item) -> Agenda:
+    """For a write that completes the chat's last one, so that its card shows both and its Undo takes both back."""
+    turn_id = next(iter(calendars.last_turns(context.tx, item, 1)), context.agenda.author.turn_id)
+    calendars.hasten(context.tx, context.calendar, context.now)
+    return Agenda(context.tx, context.chat, context.now, Author(turn_id, context.now, thread=item.thread))
 
-    That counts to the turn that made the rules, whose card shows all the parts and whose Undo takes them back.
-    """
-    whole, author = event_of(item), context.agenda.author
-    turn_id = next(iter(calendars.last_turns(context.tx, item, 1)), author.turn_id)
-    agenda = Agenda(context.tx, context.chat, context.now, Author(turn_id, context.now, thread=item.thread))
+
+def _split(context: SyncContext, item: Item) -> None:
+    """Calendars know one rule to an event, so each further rule becomes an appointment of its own."""
+    whole, agenda = event_of(item), _in_last_turn(context, item)
     parts = context.lens.read(context.lens.new_text(replace(whole, source=None)))
     for number, part in enumerate(parts):
         schedule = part.schedule.model_copy(update={"minutes": whole.schedule.minutes})
@@ -126,4 +131,3 @@ def _split(context: SyncContext, item: Item) -> None:
         event = replace(whole, uid=f"{context.chat.last_number}-{item.uid}", schedule=schedule, source=None)
         other = importing.store(agenda, Match(Outcome.NEW, event), context.now)
         other.calendar_id, other.unsent = context.calendar.id, True
-    calendars.hasten(context.tx, context.calendar, context.now)

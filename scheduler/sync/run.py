@@ -1,6 +1,7 @@
 """One sync of one calendar: short transactions, with the waiting for the server between them."""
 
 import asyncio
+import logging
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import aclosing
@@ -12,6 +13,7 @@ from scheduler.sync import pulling, pushing
 from scheduler.sync.caldav import CalDav, Outdated, Rejected
 from scheduler.sync.context import SyncContext
 from scheduler.sync.decision import Action, decide, is_wiped
+from scheduler.sync.failures import Lost, SyncFailed
 from scheduler.sync.feeds import Feed
 from scheduler.sync.guard import Guard
 from scheduler.sync.logins import Login
@@ -21,8 +23,11 @@ from scheduler.sync.session import Session
 from scheduler.sync.versions import Lens
 from storage import calendars
 from storage.calendars import Standing
+from storage.database import StorageError
 from storage.enums import CalendarKind, Hold
 from storage.tables import Calendar
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 OnProgress = Callable[[int, int], Awaitable[None]]
@@ -92,7 +97,7 @@ class _Round:
         for hrefs in _batches(wanted, FETCHED_AT_ONCE):
             fetched = await self._fetch(hrefs)
             for batch in _batches(list(fetched)):
-                await self._step(partial(pulling.take, fetched={h: fetched[h] for h in batch}, listed=self._etags))
+                await self._take({href: fetched[href] for href in batch})
                 if self._on_progress and (done := done + len(batch)) < len(wanted):
                     await self._on_progress(done, len(wanted))
         # One that has come back unchanged needs no answer any more.
@@ -100,6 +105,19 @@ class _Round:
         again = [one.href for one in same if self._is_stale(one) or one.hold]
         for batch in _batches(again):
             await self._step(partial(pulling.read_again, hrefs=batch))
+
+    async def _take(self, fetched: dict[str, Fetched]) -> None:
+        """An event that cannot be stored keeps none of the others out."""
+        try:
+            await self._step(partial(pulling.take, fetched=fetched, listed=self._etags))
+        except (SyncFailed, StorageError, Lost):
+            raise
+        except Exception:
+            if len(fetched) == 1:
+                return log.exception("An event of calendar %d is left out", self._calendar.id)
+            for href, one in fetched.items():
+                await self._take({href: one})
+        return None
 
     async def _fetch(self, hrefs: list[str], is_echo: bool = False) -> dict[str, Fetched]:
         found = await self._remote.fetch(hrefs)
@@ -154,8 +172,7 @@ class _Round:
                 await self._step(partial(pushing.deleted, href=href))
             else:
                 await server.put(href, write.text, write.etag)
-                echo = await self._fetch([href], is_echo=True)  # servers rewrite what they are given
-                await self._step(partial(pulling.take, fetched=echo, listed=self._etags))
+                await self._take(await self._fetch([href], is_echo=True))  # servers rewrite what they are given
         except Outdated:
             self._is_whole = False
             return not self._is_last

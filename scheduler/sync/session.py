@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 import httpx
 
+from scheduler.sync.failures import SyncFailed
 from scheduler.sync.guard import Guard, GuardedTransport
-from scheduler.sync.logins import Login, SyncFailed
+from scheduler.sync.logins import Login
 from storage.enums import Trouble
 
 MAX_BYTES = 20 * 1024 * 1024

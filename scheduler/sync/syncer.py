@@ -9,7 +9,8 @@ from datetime import timedelta
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
-from scheduler.sync.logins import Login, Offer, SyncFailed, Vault
+from scheduler.sync.failures import Lost, SyncFailed
+from scheduler.sync.logins import Login, Offer, Vault
 from scheduler.sync.news import Troubled, Voice
 from scheduler.time.clock import Clock
 from storage import calendars, chats, presence
@@ -29,10 +30,6 @@ T = TypeVar("T")
 AT_ONCE = 8
 SWEEP_SECONDS, BUSY_SECONDS, FIRST_RETRY_SECONDS = 60, 0.25, 5
 PATIENCE = timedelta(seconds=20)  # for a chat's turn to end, so that a change goes out whole
-
-
-class _Lost(Exception):
-    """The calendar was disconnected, or another process has taken it over."""
 
 
 @dataclass(frozen=True)
@@ -94,12 +91,12 @@ class Syncer:
         return due, min(pauses)
 
     async def sync_unasked(self, calendar_id: int, worker: int) -> None:
-        with suppress(StorageError, _Lost):
+        with suppress(StorageError, Lost):
             await self._try(calendar_id, worker, is_asked=False)
 
     async def sync(self, calendar_id: int, worker: int, on_progress: "OnProgress | None" = None) -> None:
         """For someone who waits, and will be told how it went. A sync that is under way ends first."""
-        with suppress(_Lost):
+        with suppress(Lost):
             while not await self._try(calendar_id, worker, True, on_progress):
                 await asyncio.sleep(BUSY_SECONDS)
 
@@ -120,7 +117,7 @@ class Syncer:
                 await sync(step, self._guard, login, is_asked, on_progress)
             except SyncFailed as failure:
                 trouble = failure.trouble
-            except (StorageError, _Lost):
+            except (StorageError, Lost):
                 raise
             except Exception:  # whatever a server has sent, reminders go on
                 log.exception("Calendar %d could not be synced", calendar_id)
@@ -166,7 +163,7 @@ class Syncer:
         def within(tx: Tx) -> T:
             (chat, calendar), now = _held(tx, calendar_id, lock=not only_reads), self._clock.now()
             if calendar.worker != worker:
-                raise _Lost
+                raise Lost
             context = SyncContext(tx, chat, calendar, now, self._voice.untitled(chat, now))
             result = work(context)
             if context.news:
@@ -181,5 +178,5 @@ def _held(tx: Tx, calendar_id: int, lock: bool = True) -> tuple[Chat, Calendar]:
     chat_id = calendars.chat_id_of(tx, calendar_id) or 0
     chat = chats.lock(tx, chat_id) if lock else tx.get(Chat, chat_id)
     if not (chat and (calendar := calendars.by_id(tx, chat, calendar_id))):
-        raise _Lost
+        raise Lost
     return chat, calendar

@@ -10,7 +10,7 @@ from scheduler.ical import merging, writing
 from scheduler.ical.events import ENTRIES, BadCalendar, Event, fitted
 from scheduler.ical.reading import read_text
 from scheduler.ical.syntax import Component, calendars
-from scheduler.time.recurrence import instant, own_zone
+from scheduler.time.recurrence import instant, occurrences, own_zone
 from scheduler.time.schedule import Schedule
 
 _BOOKKEEPING = "DTSTAMP", "LAST-MODIFIED", "SEQUENCE"
@@ -56,6 +56,8 @@ class Lens:
 
     def as_sent(self, event: Event, text: str) -> Event:
         """The event as the server would have it, where a pause is a list of dates and everything has a zone."""
+        if not has_dates(event, self.zone):
+            return replace(event, cancelled=True)
         return replace(self.read(self.revised_text(event, text) or text)[0], alarms=event.alarms)
 
     def merge(self, stored: Event, base: Event, ours: Event, theirs: Event) -> Merged:
@@ -103,6 +105,11 @@ class Lens:
 
         is_single = not (schedule.repeats or other.repeats or schedule.exceptions or other.exceptions)
         return other if is_single and meaning(schedule) == meaning(other) else schedule
+
+
+def has_dates(event: Event, zone: ZoneInfo) -> bool:
+    """A series has none once it was ended before it began."""
+    return any(occurrences(event.schedule.model_copy(update={"exceptions": {}, "pauses": ()}), zone))
 
 
 def is_whole(events: list[Event]) -> bool:

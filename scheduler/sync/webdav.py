@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, ParseError
 import httpx
 from defusedxml.ElementTree import fromstring
 
-from scheduler.sync.logins import SyncFailed
+from scheduler.sync.failures import SyncFailed
 from scheduler.sync.session import Reply, Session
 from storage.enums import Trouble
 

@@ -8,6 +8,7 @@ import pytest
 from aiohttp import web
 
 from scheduler.agenda import plans
+from scheduler.ical import importing
 from scheduler.time.schedule import Schedule
 from storage import backup, restoring
 from storage.database import Database
@@ -292,4 +293,35 @@ async def test_two_processes_upload_once(world, me, server, connected):
     async with present(world.database, "telegram", 0) as other:
         await asyncio.gather(first.sync(1, world.worker), second.sync(1, other.worker))
     assert len(server.writes) == 1
+    assert await server.starts() == await me.starts()
+
+
+async def test_a_series_that_ends_before_it_begins_leaves_the_server_until_undo(me, server):
+    await server.put(event("Choir", "2027-03-10 19:00", "RRULE:FREQ=WEEKLY"))
+    await me.says(server.command())
+    await me.writes("Choir", lambda agenda, item: plans.end(agenda, item, None))
+    await me.hears()
+    assert not await server.events()
+    await me.says("/undo")
+    assert await server.starts() == await me.starts() == ["Choir 10 19:00"]
+
+
+@pytest.mark.logs_errors
+async def test_one_event_that_cannot_be_stored_keeps_no_other_out(me, server, monkeypatch):
+    def choke(agenda, match, since, store=importing.store):
+        if match.event.title == "Odd":
+            raise OverflowError
+        return store(agenda, match, since)
+
+    monkeypatch.setattr(importing, "store", choke)
+    await server.put(event("Odd"))
+    await server.put(event("Dentist"))
+    await me.says(server.command())
+    assert await me.starts() == ["Dentist 10 10:00"]
+
+
+async def test_a_booking_follows_the_chat_to_another_zone_there_too(me, server):
+    await me.says(server.command())
+    await me.says("/book 12 March at 9 Barber")
+    await me.says("/timezone London")
     assert await server.starts() == await me.starts()

@@ -4,18 +4,25 @@ import asyncio
 import gzip
 import hashlib
 import logging
+import ssl
 from contextlib import aclosing
+from datetime import datetime
 from ipaddress import ip_address
 from urllib.request import parse_http_list, parse_keqv_list
 
 import httpx
 import pytest
 from aiohttp import web
+from aiohttp.test_utils import RawTestServer
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
 from bot.config import logs
 from scheduler.sync import guard, session
+from scheduler.sync.failures import SyncFailed
 from scheduler.sync.guard import Guard, is_public
-from scheduler.sync.logins import Login, SyncFailed
+from scheduler.sync.logins import Login
 from scheduler.sync.session import Session, is_same_domain
 from storage.enums import Trouble
 from tests.support.caldav import PASSWORD, Front, calendar, event
@@ -65,7 +72,12 @@ async def test_a_secret_is_stored_nowhere_and_its_message_is_deleted(world, me, 
 
 
 @pytest.mark.parametrize(
-    "text", ["Remind me tomorrow at 9 to connect the printer", "/remind tomorrow at 9 a.org/b.ics"]
+    "text",
+    [
+        "Remind me tomorrow at 9 to connect the printer",
+        "/remind tomorrow at 9 a.org/b.ics",
+        "Remind me tomorrow at 9 to check dav.de for tours",
+    ],
 )
 async def test_other_messages_are_left_alone(world, me, text):
     assert "Reminder set" in await me.says(text)
@@ -215,3 +227,36 @@ async def test_xml_with_entities_is_refused(me, server):
 
     server.before = with_entity
     assert "Not connected" in await me.says(server.command())
+
+
+@pytest.fixture
+def certificate(tmp_path):
+    """A file with a key and a certificate for name.invalid that signs itself."""
+    key, name, pem = (
+        ec.generate_private_key(ec.SECP256R1()),
+        x509.Name.from_rfc4514_string("CN=a"),
+        serialization.Encoding.PEM,
+    )
+    unsigned = x509.CertificateBuilder(name, name, key.public_key(), 1, datetime(2020, 1, 1), datetime(2120, 1, 1))
+    unsigned = unsigned.add_extension(x509.SubjectAlternativeName([x509.DNSName("name.invalid")]), critical=False)
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    (file := tmp_path / "both.pem").write_bytes(secret + unsigned.sign(key, hashes.SHA256()).public_bytes(pem))
+    return file
+
+
+async def test_a_certificate_must_be_for_the_name_and_not_for_the_address(certificate, monkeypatch):
+    async def lookup(_):
+        return ["127.0.0.1"]
+
+    async def answer(_):
+        return web.Response(text="hello")
+
+    monkeypatch.setattr(guard, "resolve", lookup)
+    monkeypatch.setattr(guard, "_certificates", lambda: ssl.create_default_context(cafile=certificate))
+    (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(certificate)
+    await (site := RawTestServer(answer, host="127.0.0.1")).start_server(ssl=tls)
+    login = Login(url=f"name.invalid:{site.port}")
+    async with site, aclosing(Session(Guard(["name.invalid", "other.invalid"]), login)) as client:
+        assert (await client.request("GET", client.url)).body == b"hello"
+        with pytest.raises(SyncFailed, match=Trouble.CERTIFICATE):
+            await client.request("GET", client.url.copy_with(host="other.invalid"))
