@@ -115,24 +115,22 @@ def _findings(wish, story, excuses):
 
 
 def _findings_of_series(wish, story, excuses):
-    """Each of its times comes, or is counted as missed by a later one that does."""
+    """Each of its times comes, or is counted as missed by a later one. One that was in flight then may be both."""
     if not story:
         yield "unanswered"
         return
     yield from ("booked", "a series")
     times, pushes = [wish.due, *wish.repeats], [shown for kind, shown in story if kind == "reminded"]
     pushes = [shown for shown in pushes if not shown.is_edit]
-    certain = perhaps_again = 0
+    certain = accounted_for = 0
     for shown, following in zip(pushes, [*pushes[1:], None], strict=False):
-        count, come = 1 + _missed(shown, wish.title), sum(time <= shown.at for time in times)
-        if certain + count > come or shown.chat != wish.chat:
+        come = sum(time <= shown.at for time in times)
+        if certain >= come or shown.chat != wish.chat:
             yield "repeated, unexplained" if come and shown.chat == wish.chat else "wrongly sent"
-        if following and excuses.for_repeat(shown, following) not in BROKEN:
-            perhaps_again += count
-        else:
-            certain += count
+        certain += not following or excuses.for_repeat(shown, following) in BROKEN
+        accounted_for += 1 + _missed(shown, wish.title)
         yield "times of a series"
-    if certain + perhaps_again < len(times) or pushes[-1].at < times[-1]:
+    if accounted_for < len(times) or pushes[-1].at < times[-1]:
         yield "lost"
 
 
