@@ -93,6 +93,9 @@ class ToolContext:
         chat.focus_id = chat.question_id = None
         try:
             yield theirs
+        except Refused as refusal:
+            refusal.details["zone"] = theirs.agenda.zone
+            raise
         finally:
             chat.focus_id, chat.question_id = own
 

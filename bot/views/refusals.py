@@ -30,6 +30,8 @@ def model_failure(say: Translator, failure: ModelFailure) -> Markup:
 
 def explain(say: Translator, why: Refused | Unreadable | BadRule) -> Markup:
     details = why.details if isinstance(why, Refused) else {}
+    if zone := details.get("zone"):  # a managed chat's
+        say = Translator(say.locale, zone, say.now, say.twelve_hours)
     if why.reason == "past":
         when = (say.day if details.get("all_day") else say.moment)(details["moment"])
         return say("{when} is in the past. When do you mean?", when=when)

@@ -84,6 +84,13 @@ async def test_buttons_change_and_undo_there(world, me, dad):
     assert "Call Eva" in await dad.says("/list")
 
 
+async def test_a_refusal_tells_the_time_of_that_zone(world, me, dad):
+    await me.says("/for Dad tomorrow at 9:00 Call Eva")
+    await me.presses("Change")
+    await me.presses("Move")
+    assert "Mon 1 Mar, 11:00 is in the past" in await me.says("1 March 2027 at 11:00")
+
+
 async def test_an_edited_message_replaces_what_it_made(world, me, dad):
     await me.says("Remind Dad tomorrow at 9:00 to call Eva")
     await me.edits("Remind Dad tomorrow at 10:00 to call Eva")
