@@ -25,7 +25,7 @@ MOST_CHOICES = 10
 class Inquiry(Arguments):
     question: str
     choices: list[str] | None = Field(None, max_length=MOST_CHOICES, description="short, for buttons")
-    item_ids: list[Id] | None = Field(None, max_length=MOST_CHOICES)
+    item_ids: list[Id] | None = Field(None, max_length=MOST_CHOICES, description="items to choose between")
 
 
 class Asking(Result):

@@ -24,7 +24,7 @@ class NewAppointment(Arguments):
     duration_minutes: Minutes | None = None
     participants: list[str] | None = None
     timezone: str | None = Field(None, description="IANA name, if meant in another zone")
-    repeat: str | None = None
+    repeat: str | None = Field(None, description="an RRULE, or words")
 
 
 class AppointmentChange(Arguments):

@@ -26,7 +26,7 @@ AGENDA_READ = later("Checked the agenda"), later("⚠️ Could not check the age
 class Days(Arguments, populate_by_name=True):
     first: str | None = Field(None, alias="from", description="null: today")
     last: str | None = Field(None, alias="to", description="included")
-    show: bool | None = None
+    show: bool | None = Field(None, description="true draws it in the chat")
 
 
 class FreeDays(Days):

@@ -22,7 +22,7 @@ class NewReminder(Arguments):
     appointment_id: Id | None = Field(None, description="null: the one just booked or talked about")
     when: str | None = Field(None, description="YYYY-MM-DDTHH:MM")
     weekday: CrossCheck = None
-    repeat: str | None = None
+    repeat: str | None = Field(None, description="an RRULE, or words")
     insist_minutes: Minutes | None = Field(None, description="nag until done, if asked")
 
 

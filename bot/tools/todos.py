@@ -21,7 +21,7 @@ class TodoChange(Arguments, populate_by_name=True):
     id: Id | None = None
     title: str | None = None
     list_name: str | None = Field(None, alias="list")
-    due: str | None = None
+    due: str | None = Field(None, description="ISO or words, also a repeat")
     important: bool | None = None
     note: str | None = None
     done: bool | None = None

@@ -10,8 +10,8 @@ from storage.tables import InboxEntry
 from tests.support.model import calls, tool
 from tests.support.world import FRIEND
 
-# A tokenizer would be a download. The evaluation's model reads more than 4 characters of the prefix as a token.
-CHARACTERS_PER_TOKEN = 3.5
+# A tokenizer would be a download. The evaluation's model reads 4.2 characters of the prefix as a token.
+CHARACTERS_PER_TOKEN = 4
 
 
 def prefix(request):

@@ -45,13 +45,13 @@ async def test_an_appointments_missed_reminders_become_one_message(world, me, mo
 @pytest.mark.both_databases
 async def test_a_large_backlog_becomes_digests_that_leave_nothing_out(world, me):
     for number in range(26):
-        me.write(f"/remind at 9:{number:02} Task{number}x")
+        me.write(f"/remind at 9:{number:02} Task{number}b")
     await world.take_turns()
     for _ in range(3):
         await me.hears()
     digests = await world.at("2027-03-02 12:00")
     assert [digest.text.count("•") for digest in digests] == [20, 6]
-    assert all(f"09:{number:02} · Task{number}x" in digests for number in range(26))
+    assert all(f"09:{number:02} · Task{number}b" in digests for number in range(26))
 
 
 async def fires_and_then_reads(world, at):
