@@ -136,7 +136,10 @@ class _Line:
             glue = f"{language.at} " if hours[0].isdigit() else ""
             request = split_request(rest := f"{rest} {glue}{hours}", now, locale)
         when = request.when
-        if request.unread or (when and not when.rules and (self.steps or when.end or not when.has_day)):
+        guess = None if request.unread else request.guess  # a time alone, in a locale without a grammar
+        if guess and not (hours or self.strength) and " " in guess.text:
+            return replace(request, unread=(guess.text,))  # no amount ends the name, which may hide a weekday
+        if request.unread or guess or (when and not when.rules and (self.steps or when.end or not when.has_day)):
             daily = split_request(f"{rest}, {language.daily}", now, locale)
             if daily.when and daily.when.rules and daily.when.has_time:
                 return daily
