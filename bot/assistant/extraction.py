@@ -184,6 +184,7 @@ def _without_model(context: ChatContext, why: Markup | None) -> None:
     """Propose what the grammar finds, if the text has exactly one date."""
     text, zone = _foreign_text(context), context.agenda.zone
     request = phrases.split_request(text, _written(context), context.say.locale)
+    request = request.guess or request  # a proposal shows its reading, and waits for a tap anyway
     found: Reading | None = request.when if request.when and request.when.has_day and request.text else None
     if why or not found:
         reply(

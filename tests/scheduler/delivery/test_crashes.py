@@ -69,13 +69,13 @@ async def test_a_commit_whose_answer_is_lost_does_nothing_twice(world, me, model
 async def test_killed_while_a_reminder_fires_it_still_comes_and_twice_only_if_it_was_unmarked(world, me):
     counts = []
     for number in count():
-        await me.says(f"/remind in 1 minute Dose{number}x")
+        await me.says(f"/remind in 1 minute Dose{number}b")
         struck = strike(world.database, number, Killed, after_commit=False)
         with suppress(Killed):
             await world.after(minutes=1)
         await world.stop()
         await world.settle()
-        counts.append(len(shown(world, f"⏰ Dose{number}x")))
+        counts.append(len(shown(world, f"⏰ Dose{number}b")))
         if not struck:
             break
     assert sorted(counts) == [1] * number + [2]

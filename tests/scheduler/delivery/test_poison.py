@@ -115,7 +115,7 @@ async def test_an_update_of_an_unknown_shape_does_not_block_those_behind_it(worl
 @pytest.mark.logs_errors
 @pytest.mark.parametrize("shows", ["at once", "at the commit"])
 async def test_a_reminder_that_cannot_be_fired_is_set_aside_and_its_batch_goes_out(world, me, monkeypatch, shows):
-    for title in "Before", "Cursed", "After":
+    for title in "Apple", "Cursed", "Walnut":
         await me.says(f"/remind at 9:00 {title}")
     if shows == "at once":
         await world.database.run(lambda tx: tx.execute(update(Item).filter_by(title="Cursed").values(schedule="?")))
@@ -132,9 +132,9 @@ async def test_a_reminder_that_cannot_be_fired_is_set_aside_and_its_batch_goes_o
 
         monkeypatch.setattr(alarm, "_advance", twice)
     assert [message.text for message in await world.at("2027-03-02 09:00")] == [
-        "⏰ Before",
+        "⏰ Apple",
         "⚠️ I could not send you this, and have set it aside: Cursed",
-        "⏰ After",
+        "⏰ Walnut",
     ]
     assert not await world.after(days=1)
 
@@ -142,15 +142,15 @@ async def test_a_reminder_that_cannot_be_fired_is_set_aside_and_its_batch_goes_o
 @pytest.mark.both_databases
 @pytest.mark.logs_errors
 async def test_a_snooze_that_cannot_be_read_costs_neither_the_other_snoozes_nor_its_series(world, me):
-    for title in "Before", "Cursed", "After":
+    for title in "Apple", "Cursed", "Walnut":
         await me.says(f"/remind every day at 9:00 {title}")
     for push in await world.at("2027-03-02 09:00"):
         await me.presses("10 min", on=push)
     await world.database.run(lambda tx: tx.execute(text("UPDATE occurrences SET state = '?' WHERE title = 'Cursed'")))
     await world.after(minutes=10)
     assert sorted(message.text for message in world.telegram.messages[-3:]) == [
-        "⏰ After",
-        "⏰ Before",
+        "⏰ Apple",
+        "⏰ Walnut",
         "⚠️ I could not send you this, and have set it aside: Cursed",
     ]
     assert "⏰ Cursed" in await world.at("2027-03-03 09:00")
