@@ -1,6 +1,8 @@
 import pytest
 
-from bot.views.languages import language_called, locale_for, name_of
+from bot.chat.questions import COMMON_ZONES
+from bot.tools.zones import zone_called
+from bot.views.languages import LOCALES, catalogue, language_called, locale_for, name_of
 
 
 @pytest.mark.parametrize(
@@ -33,3 +35,9 @@ async def test_the_menu_follows_the_language_that_a_chat_chose(world, me):
     assert world.telegram.chat_menus[me.chat][0] == {"command": "remind", "description": "Erinnerung stellen"}
     await me.says("/undo")
     assert not world.telegram.chat_menus
+
+
+@pytest.mark.parametrize("locale", LOCALES)
+def test_the_zones_that_a_language_offers_exist(locale):
+    zones = catalogue(locale).gettext(COMMON_ZONES).split("|")
+    assert list(map(zone_called, zones)) == zones
