@@ -10,7 +10,7 @@ from bot.chat.progress import Dialogue
 from bot.chat.turn import Job, Turn
 from bot.llm.apis import Prompt
 from bot.llm.failures import FailureKind, ModelFailure
-from bot.llm.transcript import Purpose, Step
+from bot.llm.transcript import ReplyKind, Step
 from storage import inbox
 
 MAX_ROUNDS = 8
@@ -67,7 +67,7 @@ def _record(step: Step, context: ChatContext) -> Dialogue:
     spending.count_step(context, step)
     is_last = len(dialogue.steps) == MAX_ROUNDS - 1
     has_done_something = context.has_card or dialogue.held or dialogue.has_acted_outside or step.found.files
-    is_empty_claim = step.purpose == Purpose.DONE and not (step.calls or has_done_something)
+    is_empty_claim = step.purpose == ReplyKind.DONE and not (step.calls or has_done_something)
     if step.failure or (is_last and step.calls):  # not every provider obeys tool_choice
         step = Step(failure=step.failure, tokens=step.tokens, found=step.found)
     elif is_empty_claim and not is_last and not any(earlier.follow_up for earlier in dialogue.steps):

@@ -15,7 +15,7 @@ from bot.chat.progress import Chain, Dialogue
 from bot.chat.replies import reply
 from bot.features import approvals, requests
 from bot.llm.failures import FailureKind, ModelFailure
-from bot.llm.transcript import Call, Consent, Findings, Purpose, Step
+from bot.llm.transcript import Call, Consent, Findings, ReplyKind, Step
 from bot.tools.registry import Effect, Id
 from bot.views import findings, markup, refusals
 from bot.views.messages import dotted, lines, quiet, quoted, short
@@ -43,10 +43,10 @@ def write(failure: ModelFailure | None, made: files.Fetched, context: ChatContex
     last = dialogue.steps[-1] if dialogue.steps else Step()
     failure = ModelFailure(last.failure) if last.failure else failure
     inquiry = next(iter(rounds.inquiries(dialogue)), None)
-    if not inquiry and last.purpose == Purpose.QUESTION and not last.calls:
+    if not inquiry and last.purpose == ReplyKind.QUESTION and not last.calls:
         inquiry = asking.Inquiry(question=last.text)
     words = inquiry.question if inquiry else "" if last.calls or last.follow_up else last.text
-    is_said_by_card = last.purpose == Purpose.DONE and (context.has_card or dialogue.held)
+    is_said_by_card = last.purpose == ReplyKind.DONE and (context.has_card or dialogue.held)
     if failure:
         _report_failure(context, dialogue, failure)
     else:

@@ -19,7 +19,7 @@ MAX_WRITES, MAX_REQUESTS = 20, 12  # in a turn; to outside services in a round
 OFFERED = TOOLS | {asking.TOOL.name: asking.TOOL}
 WAITS_FOR_TAP = "Not done yet. The bot asks the person to confirm it with a tap."
 
-Outcome = Result | Json | Exception  # an outside tool's result has no model
+CallOutcome = Result | Json | Exception  # an outside tool's result has no model
 
 
 def dialogue_of(context: ChatContext) -> Dialogue:
@@ -63,7 +63,7 @@ async def run(turn: Turn, offer: outside.Offer, dialogue: Dialogue, seconds: flo
     calls = [call for call in dialogue.steps[-1].calls if call.result is None]
     for call in calls:
         turn.services.platform.show_tool_call(call.name, call.arguments)
-    fetched: dict[str, Outcome] = {}
+    fetched: dict[str, CallOutcome] = {}
     if remote := [call for call in calls if _needs_network(call)][:MAX_REQUESTS]:
         network = await turn.step(_set_out)
         results = await asyncio.gather(*(_fetch(turn, offer, network, call, seconds) for call in remote))
@@ -85,7 +85,7 @@ def _set_out(context: ChatContext) -> NetworkContext:
     return NetworkContext(context.chat, context.say, context.asked_at, context.services.weather)
 
 
-async def _fetch(turn: Turn, offer: outside.Offer, context: NetworkContext, call: Call, seconds: float) -> Outcome:
+async def _fetch(turn: Turn, offer: outside.Offer, context: NetworkContext, call: Call, seconds: float) -> CallOutcome:
     try:
         if call.outside:
             return await outside.make(turn, offer, call, call.outside, seconds)
@@ -99,7 +99,7 @@ async def _fetch(turn: Turn, offer: outside.Offer, context: NetworkContext, call
     return result
 
 
-def _finish(fetched: dict[str, Outcome], context: ChatContext) -> Dialogue:
+def _finish(fetched: dict[str, CallOutcome], context: ChatContext) -> Dialogue:
     """Run what is left, so that every result commits together with its write."""
     dialogue, chat = dialogue_of(context), context.chat
     chat.focus_id = dialogue.focus_id

@@ -18,7 +18,7 @@ from storage.drafts import DraftData
 from storage.enums import OutboxKind
 from storage.tables import Chat, Outgoing
 
-Words = Callable[[Translator], Markup]
+NoticeText = Callable[[Translator], Markup]
 
 
 class Told(DraftData):
@@ -27,7 +27,7 @@ class Told(DraftData):
     day: date
 
 
-def tell_owner(context: ChatContext, topic: str, words: Words) -> None:
+def tell_owner(context: ChatContext, topic: str, words: NoticeText) -> None:
     """Tell the owner at most once a day for each topic, and not in the chat that has just heard of it."""
     chat = access.owners_chat(context.tx, context.services.settings, context.chat.platform)
     if not chat or chat is context.chat:
@@ -85,5 +85,5 @@ def person_name(tx: Tx, person_id: int) -> str:
     return f"{short(name, 40)} ({person_id})" if name else str(person_id)
 
 
-def _tell(tx: Tx, chat: Chat, words: Words, now: datetime) -> None:
+def _tell(tx: Tx, chat: Chat, words: NoticeText, now: datetime) -> None:
     queue_message(tx, chat, Message(words(Translator.of(chat, now))), now)

@@ -16,7 +16,7 @@ from bot.views import calendars as views
 from bot.views.messages import button, lines
 from bot.views.translator import later
 from scheduler.sync.failures import SyncFailed
-from scheduler.sync.logins import Login, Offer
+from scheduler.sync.logins import Login, OfferedCalendar
 from storage import calendars, drafts, inbox
 from storage.drafts import DraftData
 from storage.enums import Trouble
@@ -35,7 +35,7 @@ class Pasted(DraftData):
 
 class Offers(DraftData):
     kind_name: ClassVar = "calendars"
-    found: list[Offer]
+    found: list[OfferedCalendar]
     chosen: set[int]
 
 
@@ -102,7 +102,7 @@ def _login(words: str) -> Login | None:
     return found and Login(url=found[1], user=found[2] or found[3] or "", password=found[4] or "")
 
 
-def _offer(found: list[Offer], context: ChatContext) -> Job | None:
+def _offer(found: list[OfferedCalendar], context: ChatContext) -> Job | None:
     if len(found) == 1:
         return _add(context, found)
     known = {calendar.digest for calendar in calendars.of_chat(context.tx, context.chat)}
@@ -135,7 +135,7 @@ def add_chosen(context: ChatContext, draft_id: int) -> Job | None:
     return _add(context, [offers.found[number] for number in sorted(offers.chosen)])
 
 
-def _add(context: ChatContext, offers: list[Offer]) -> Job | None:
+def _add(context: ChatContext, offers: list[OfferedCalendar]) -> Job | None:
     """One that is connected already gets the new login, and keeps all else."""
     known = {calendar.digest: calendar for calendar in calendars.of_chat(context.tx, context.chat)}
     if len(known.keys() | {offer.digest for offer in offers}) > MOST_CALENDARS:

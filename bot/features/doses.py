@@ -11,7 +11,7 @@ from bot.chat.replies import confirm, reply, show
 from bot.views import doses as views
 from bot.views.messages import Button, button, lines, paragraphs
 from scheduler.agenda import answers, intake
-from scheduler.agenda.intake import Objection, Slot
+from scheduler.agenda.intake import DoseSlot, Objection
 from scheduler.agenda.limits import Refused
 from storage.drafts import DraftData
 from storage.enums import FiringState
@@ -63,8 +63,8 @@ def doubt_settled(context: ChatContext, draft_id: int, choice: str) -> None:
     return show_doses(context, [_log(context, slot, doubted.at, doubted.note)])
 
 
-def slot_of(dose: Firing) -> Slot:
-    return Slot(dose.reminder.item, dose)
+def slot_of(dose: Firing) -> DoseSlot:
+    return DoseSlot(dose.reminder.item, dose)
 
 
 def unanswered_with(context: ChatContext, dose: Firing) -> list[Firing]:
@@ -72,7 +72,7 @@ def unanswered_with(context: ChatContext, dose: Firing) -> list[Firing]:
 
 
 def take(
-    context: ChatContext, slots: list[Slot], at: datetime | None = None, note: str = "", shown: Firing | None = None
+    context: ChatContext, slots: list[DoseSlot], at: datetime | None = None, note: str = "", shown: Firing | None = None
 ) -> None:
     """Without a time, a dose that is taken already stays as it is, so a double tap counts once."""
     logged, doubted, moment = [shown] if shown else [], [], at or context.agenda.author.at
@@ -120,7 +120,7 @@ def show_doses(context: ChatContext, doses: Sequence[Firing]) -> None:
             dose.message_id = None if dose.done_at else context.pressed
 
 
-def _log(context: ChatContext, slot: Slot, at: datetime, note: str) -> Firing:
+def _log(context: ChatContext, slot: DoseSlot, at: datetime, note: str) -> Firing:
     if slot.firing:
         _about_to_show(context, slot.firing)
     return _noted(context, intake.take(context.agenda, slot, at), note)
@@ -132,7 +132,7 @@ def _noted(context: ChatContext, dose: Firing, note: str) -> Firing:
     return dose
 
 
-def _ask(context: ChatContext, slot: Slot, objection: Objection, at: datetime, note: str) -> None:
+def _ask(context: ChatContext, slot: DoseSlot, objection: Objection, at: datetime, note: str) -> None:
     say, other = context.say, objection.other
     meant = slot.firing.id if slot.firing else None
     draft = questions.keep(context, DoubtedDose(item=slot.item.id, firing=meant, other=other.id, at=at, note=note))

@@ -24,7 +24,7 @@ EVER = timedelta(days=200 * 365)
 MOST_FOUND, LONGEST_SEARCH, EXCERPT = 500, 200, 80
 
 
-class Search(DraftData):
+class SearchWords(DraftData):
     """The words of a search, for its further pages."""
 
     kind_name: ClassVar = "search"
@@ -46,7 +46,7 @@ def search(context: ChatContext, words: str) -> None:
 def found_page(context: ChatContext, search_id: int, number: int) -> None:
     """What is still to come stands first, and then the past, the latest first."""
     say, now, number = context.say, context.now, min(max(number, 0), MOST_PAGES)
-    words = questions.kept(context, search_id, Search).words
+    words = questions.kept(context, search_id, SearchWords).words
     found = overview.search(context.tx, context.chat, words, now - EVER, MOST_FOUND, with_notes=True)
     entries = [overview.nearest(item, say.zone, now) for item in found]
     entries.sort(key=lambda e: (bool(e.item.done_at) or e.end < now, abs((e.item.done_at or e.start) - now)))
@@ -74,7 +74,7 @@ def whole_history(context: ChatContext, view: str, number: int) -> None:
 
 @pressed("history-with")
 def history_with(context: ChatContext, search_id: int, number: int) -> None:
-    words = questions.kept(context, search_id, Search).words
+    words = questions.kept(context, search_id, SearchWords).words
     traces = history.traces(context.tx, context.chat, context.now - HISTORY, None)
     found = [trace for trace in traces if all(word in trace.words.casefold() for word in words.casefold().split())]
     empty = context.say("I find nothing with “{words}”.", words=short(words, 100))
@@ -82,7 +82,7 @@ def history_with(context: ChatContext, search_id: int, number: int) -> None:
 
 
 def _kept(context: ChatContext, words: str) -> int:
-    return questions.keep(context, Search(words=words.strip()[:LONGEST_SEARCH])).id
+    return questions.keep(context, SearchWords(words=words.strip()[:LONGEST_SEARCH])).id
 
 
 def _excerpt(notes: str | None, words: str) -> Markup | None:

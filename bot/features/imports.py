@@ -16,12 +16,12 @@ from bot.views.messages import button
 from scheduler.agenda import limits
 from scheduler.agenda.limits import Refused
 from scheduler.ical import exchange
-from scheduler.ical.events import Choice, Outcome
+from scheduler.ical.events import Choice, ImportOutcome
 from storage import drafts, items
 from storage.drafts import DraftData
 
 MAX_BYTES = 20 * 1024 * 1024  # Telegram hands a bot nothing larger
-CHANGES = Outcome.UPDATED, Outcome.OVERRULED, Outcome.CANCELLED
+CHANGES = ImportOutcome.UPDATED, ImportOutcome.OVERRULED, ImportOutcome.CANCELLED
 
 
 class Import(DraftData):
@@ -105,7 +105,7 @@ def _import_batch(file: Import, choice: Choice, meter: Meter, context: ChatConte
     drafts.discard(context.tx, context.chat, batches[0].id)
     counts.batches += 1
     counts.seen += len(outcomes)
-    counts.new += outcomes.count(Outcome.NEW)
+    counts.new += outcomes.count(ImportOutcome.NEW)
     counts.changed += sum(outcome in CHANGES for outcome in outcomes)
     if counts.seen < file.total:
         meter.show(context, context.say("⏳ Importing: {seen} of {total}…", seen=counts.seen, total=file.total))

@@ -20,7 +20,7 @@ from scheduler import phrases
 from scheduler.agenda import answers, intake, plans, stock
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.medicines import current
-from scheduler.phrases import Deed, Intake, Unreadable
+from scheduler.phrases import Deed, IntakeReport, Unreadable
 from storage import conversation, firings
 from storage.drafts import DraftData
 from storage.enums import ItemKind
@@ -48,13 +48,13 @@ def refill(context: ChatContext, argument: str) -> None:
 @pressed("took")
 def took_chosen(context: ChatContext, item_id: int) -> None:
     context.pressed = None
-    _apply(context, Intake(Deed.TAKEN), [medicines.medicine(context, item_id)])
+    _apply(context, IntakeReport(Deed.TAKEN), [medicines.medicine(context, item_id)])
 
 
 @pressed("which-medicine")
 def medicine_chosen(context: ChatContext, draft_id: int, item_id: int) -> None:
     asked = questions.take(context, draft_id, WhichMedicine)
-    said = Intake(asked.deed, moments=asked.moments, count=asked.count, note=asked.note)
+    said = IntakeReport(asked.deed, moments=asked.moments, count=asked.count, note=asked.note)
     _apply(context, said, [medicines.medicine(context, item_id)])
 
 
@@ -67,7 +67,7 @@ def take_words(context: ChatContext) -> Job | None:
         raise NotAnAnswer
     said = _read(context, context.text, known)
     if context.replied_to and context.is_one_of("ok|okay|" + context.say.label("yes|yep|yeah|sure")):
-        said = Intake(Deed.TAKEN)
+        said = IntakeReport(Deed.TAKEN)
     if said.deed == Deed.LISTING and not said.unread:
         return medicines.show_list(context, 0)
     if said.deed == Deed.REPORT and not said.named:
@@ -111,12 +111,12 @@ def _commanded(context: ChatContext, argument: str, deed: Deed) -> None:
     return _with_medicines(context, said, known)
 
 
-def _read(context: ChatContext, text: str, known: list[Item], usual: Deed | None = None) -> Intake:
+def _read(context: ChatContext, text: str, known: list[Item], usual: Deed | None = None) -> IntakeReport:
     titles = {item.id: item.title for item in known}
     return phrases.read_intake(text, titles, context.written, context.say.locale, usual)
 
 
-def _with_medicines(context: ChatContext, said: Intake, known: list[Item]) -> None:
+def _with_medicines(context: ChatContext, said: IntakeReport, known: list[Item]) -> None:
     """Go on with the medicines that were named. Of a name that fits several, it asks which."""
     by_id = {item.id: item for item in known}
     choices = [[by_id[item_id] for item_id in fitting] for fitting in said.named] or [known]
@@ -130,7 +130,7 @@ def _with_medicines(context: ChatContext, said: Intake, known: list[Item]) -> No
             reply(context, context.say("Which medicine?"), in_rows(buttons, 2))
 
 
-def _apply(context: ChatContext, said: Intake, items: list[Item]) -> None:
+def _apply(context: ChatContext, said: IntakeReport, items: list[Item]) -> None:
     agenda = context.agenda
     if said.deed == Deed.TAKEN:
         at = _moment(context, said)
@@ -145,7 +145,7 @@ def _apply(context: ChatContext, said: Intake, items: list[Item]) -> None:
     return changes.say_if_unchanged(context)
 
 
-def _answer(context: ChatContext, said: Intake, dose: Firing) -> None:
+def _answer(context: ChatContext, said: IntakeReport, dose: Firing) -> None:
     """To those of its message that are unanswered. If none is, it corrects the answer."""
     group = views.group_of(context.tx, context.chat, dose)
     alike = [each for each in group if each.state == dose.state]
@@ -155,7 +155,7 @@ def _answer(context: ChatContext, said: Intake, dose: Firing) -> None:
     return doses.take(context, list(map(doses.slot_of, meant)), _moment(context, said, dose.starts_at), said.note)
 
 
-def _reply_to(context: ChatContext, dose: Firing, said: Intake) -> None:
+def _reply_to(context: ChatContext, dose: Firing, said: IntakeReport) -> None:
     """Later, a time, or else a note."""
     waiting, is_reply = doses.unanswered_with(context, dose), bool(context.replied_to)
     is_measurement = phrases.is_measurement(context.text)
@@ -180,7 +180,7 @@ def _note(context: ChatContext, meant: list[Firing]) -> None:
     doses.show_doses(context, meant)
 
 
-def _moment(context: ChatContext, said: Intake, due: datetime | None = None) -> datetime | None:
+def _moment(context: ChatContext, said: IntakeReport, due: datetime | None = None) -> datetime | None:
     """Of two halves of the day, the one that is nearer to the dose, or else the later."""
     if said.moments is None:
         return None

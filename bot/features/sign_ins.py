@@ -13,7 +13,7 @@ from storage import sign_ins
 LINK_PREFIX = "signin-"
 
 
-class Consent(StrEnum):
+class SignInAnswer(StrEnum):
     ALL = auto()
     READING = auto()
     NONE = auto()
@@ -29,10 +29,10 @@ def ask(context: ChatContext, link: str) -> None:
     if not has_room(context):
         return None
     sign_in.chat_id, name = context.chat.id, bold(sign_in.client_name)
-    choices = {Consent.ALL: say.label("✅ Allow"), Consent.READING: say.label("👁 Only reading")}
+    choices = {SignInAnswer.ALL: say.label("✅ Allow"), SignInAnswer.READING: say.label("👁 Only reading")}
     if sign_in.read_only:
         wish = say("🔑 A program that calls itself {name} wants to read this chat's agenda.", name=name)
-        choices = {Consent.READING: choices[Consent.ALL]}
+        choices = {SignInAnswer.READING: choices[SignInAnswer.ALL]}
     else:
         wish = say("🔑 A program that calls itself {name} wants to read and change this chat's agenda.", name=name)
     text = paragraphs(
@@ -42,7 +42,7 @@ def ask(context: ChatContext, link: str) -> None:
             say("Allow it only if you have just started this yourself. If someone sent you the link, they get in."),
         ]
     )
-    choices[Consent.NONE] = say.label("Refuse")
+    choices[SignInAnswer.NONE] = say.label("Refuse")
     return reply(context, text, [[button(label, "sign-in", link, consent) for consent, label in choices.items()]])
 
 
@@ -51,8 +51,8 @@ def answer(context: ChatContext, link: str, consent: str) -> None:
     say, sign_in = context.say, sign_ins.with_link(context.tx, link, context.now)
     if not sign_in or sign_in.chat_id != context.chat.id or sign_in.is_allowed is not None:
         raise Refused("expired")
-    sign_in.is_allowed = consent in (Consent.ALL, Consent.READING)
-    sign_in.read_only |= consent == Consent.READING
+    sign_in.is_allowed = consent in (SignInAnswer.ALL, SignInAnswer.READING)
+    sign_in.read_only |= consent == SignInAnswer.READING
     name = bold(sign_in.client_name)
     if sign_in.is_allowed:
         show(context, say("✅ {name} is allowed. Go back to your browser. /token list can revoke it.", name=name))

@@ -54,7 +54,7 @@ class Tokens(BaseModel):
     output: int = 0
 
 
-class Purpose(StrEnum):
+class ReplyKind(StrEnum):
     DONE = auto()
     QUESTION = auto()
     ANSWER = auto()
@@ -63,7 +63,7 @@ class Purpose(StrEnum):
 class FinalAnswer(BaseModel):
     """The form that a turn's last reply is asked in, where the API allows one beside tools."""
 
-    kind: Purpose
+    kind: ReplyKind
     text: str
 
 
@@ -100,7 +100,7 @@ class Step(BaseModel):
     """One reply of a model."""
 
     text: str = ""
-    purpose: Purpose | None = None  # None: it came as plain text
+    purpose: ReplyKind | None = None  # None: it came as plain text
     calls: list[Call] = []
     failure: FailureKind | None = None  # refused or cut off
     tokens: Tokens = Tokens()

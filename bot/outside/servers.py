@@ -34,7 +34,7 @@ class OutsideTool:
     is_read_only: bool  # by the server's own word
 
 
-class Answer(NamedTuple):
+class ServerAnswer(NamedTuple):
     text: str
     is_error: bool
 
@@ -58,11 +58,11 @@ class Server:
     async def is_reachable(self, seconds: float) -> bool:
         return bool(await self._connected(asyncio.get_running_loop().time() + seconds))
 
-    async def call(self, tool: str, arguments: Json, seconds: float) -> Answer | None:
+    async def call(self, tool: str, arguments: Json, seconds: float) -> ServerAnswer | None:
         """Send the call, once at most. None: it was sent, and no answer came."""
         deadline = asyncio.get_running_loop().time() + seconds
         if not (client := await self._connected(deadline)):
-            return Answer("The server cannot be reached, so the call was not made.", is_error=True)
+            return ServerAnswer("The server cannot be reached, so the call was not made.", is_error=True)
         self._allowance.renew()
         self._calls.add(call := asyncio.create_task(client.call_tool(tool, arguments)))
         try:
@@ -74,7 +74,7 @@ class Server:
         if not fault:
             return _answer(call.result())
         if isinstance(fault, MCPError) and not isinstance(fault, ConnectionClosedError | SessionNotFoundError):
-            return Answer(str(fault), is_error=True)
+            return ServerAnswer(str(fault), is_error=True)
         if self._client is client:  # the next call gets a fresh one
             self._client = None
             self._is_broken.set()
@@ -159,13 +159,13 @@ def _described(tool: Tool) -> OutsideTool:
     return OutsideTool(tool.name, (tool.description or tool.name)[:MAX_DESCRIPTION], parameters, is_read_only)
 
 
-def _answer(result: CallToolResult) -> Answer:
+def _answer(result: CallToolResult) -> ServerAnswer:
     parts = [part.resource if isinstance(part, EmbeddedResource) else part for part in result.content]
     texts = [part.text for part in parts if isinstance(part, TextContent | TextResourceContents)]
     if not texts and result.structured_content is not None:
         texts = [json.dumps(result.structured_content, ensure_ascii=False)]
     text = "\n".join(texts) or ("(Not text, so it is left out.)" if parts else "")
-    return Answer(text, result.is_error)
+    return ServerAnswer(text, result.is_error)
 
 
 def _kind_of(fault: BaseException) -> str:

@@ -8,16 +8,16 @@ from bot.views.languages import TRANSLATED, compiled
 
 PAUSE_SECONDS = 2  # lets a start answer what is waiting before any catalogue is compiled
 
-Commands = list[tuple[str, str]]
+MenuEntries = list[tuple[str, str]]
 
 
-async def commands_in(locale: str) -> Commands:
+async def commands_in(locale: str) -> MenuEntries:
     """The catalogue is not kept, since nobody may ever speak its language here."""
     translations = await asyncio.to_thread(compiled, locale)
     return [(name, translations.gettext(description)) for name, description in menu().items()]
 
 
-async def by_language() -> AsyncIterator[tuple[str | None, Commands]]:
+async def by_language() -> AsyncIterator[tuple[str | None, MenuEntries]]:
     """English, which is everyone else's, and then the translations. Telegram has no menus for regions."""
     yield None, list(menu().items())
     await asyncio.sleep(PAUSE_SECONDS)

@@ -23,7 +23,7 @@ class Errand(Arguments):
     arguments: str
 
 
-class Mark(Arguments):
+class WatchMark(Arguments):
     id: Id
     watched: bool
 
@@ -54,7 +54,7 @@ def for_person(context: ToolContext, errand: Errand) -> ErrandFacts:
 
 
 @tool(Effect.CHANGES)
-def watch_reminder(context: ToolContext, mark: Mark) -> ItemFacts:
+def watch_reminder(context: ToolContext, mark: WatchMark) -> ItemFacts:
     """Whether watchers hear when it stays unanswered."""
     item = context.numbered(mark.id)
     if item.kind == ItemKind.MEDICINE and not mark.watched:

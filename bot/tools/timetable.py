@@ -13,7 +13,7 @@ from bot.views.messages import short
 from scheduler.agenda import readings
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.next_due import DAY
-from scheduler.agenda.timetable import Event, book_all, checked
+from scheduler.agenda.timetable import TimetableLine, book_all, checked
 from scheduler.phrases import Reading
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def book_timetable(context: ToolContext, timetable: Timetable) -> Booked:
     lines = [(number, line.strip()) for number, line in enumerate(timetable.text.split("\n"), 1) if line.strip()]
     if not 0 < len(lines) <= MAX_EVENTS:
         raise ToolError(f"A timetable has 1 to {MAX_EVENTS} lines, and this one has {len(lines)}.")
-    events: list[Event] = []
+    events: list[TimetableLine] = []
     faults: list[str] = []
     for number, line in lines:
         try:
@@ -68,7 +68,7 @@ def book_timetable(context: ToolContext, timetable: Timetable) -> Booked:
     return Booked(booked=len(numbers), first_id=min(numbers), last_id=max(numbers))
 
 
-def _event(context: ToolContext, line: str) -> Event:
+def _event(context: ToolContext, line: str) -> TimetableLine:
     from lark import UnexpectedInput
 
     try:

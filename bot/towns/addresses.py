@@ -34,7 +34,7 @@ BEFORE_A_TOWN = re.compile(r".*\b(?:in|à|en|em) |[гм]\. ?")
 
 
 @dataclass(frozen=True)
-class _Part:
+class _AddressPart:
     """The words between two commas or postcodes."""
 
     words: str
@@ -86,16 +86,16 @@ def zone_of_place(place: str, near: str | None) -> str | None:
     return town.zone if town else None
 
 
-def _parts(place: str) -> list[_Part]:
-    parts: list[_Part] = []
+def _parts(place: str) -> list[_AddressPart]:
+    parts: list[_AddressPart] = []
     for piece in SEPARATOR.split(place):
         for number, words in enumerate(POSTCODE.split(piece)[::2]):
             if key_of(words):
-                parts.append(_Part(" ".join(words.split()).strip(" .!"), number > 0))
+                parts.append(_AddressPart(" ".join(words.split()).strip(" .!"), number > 0))
     return parts[-MOST_PARTS:]
 
 
-def _mentions(parts: list[_Part]) -> Iterator[_Mention]:
+def _mentions(parts: list[_AddressPart]) -> Iterator[_Mention]:
     for position, part in reversed(list(enumerate(parts))):
         after = [later.words for later in parts[position + 1 :]]
         whole = _Mention(part.words, position, part.follows_postcode, after)

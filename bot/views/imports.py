@@ -8,7 +8,7 @@ from markupsafe import Markup
 from bot.views import items
 from bot.views.messages import Message, button, lines, paragraphs, short
 from bot.views.translator import Translator, later
-from scheduler.ical.events import Assumption, Choice, Effect, Label, Outcome, Unclear
+from scheduler.ical.events import Assumption, Choice, ImportEffect, ImportOutcome, Label, Unclear
 from scheduler.ical.exchange import Parsed
 from storage.items import NO_DATE
 
@@ -22,11 +22,11 @@ LEFT_OUT = {
     "far_dates": later("the far dates of a shifted series"),
 }
 HEADINGS = {
-    Outcome.OVERRULED: later("⚠️ Replaces what was changed here:"),
-    Outcome.UPDATED: later("✏️ Replaces:"),
-    Outcome.CANCELLED: later("🗑 Cancels:"),
-    Outcome.KEPT: later("Stays as it was changed or cancelled here:"),
-    Outcome.OLDER: later("Stays, since the file's version is older:"),
+    ImportOutcome.OVERRULED: later("⚠️ Replaces what was changed here:"),
+    ImportOutcome.UPDATED: later("✏️ Replaces:"),
+    ImportOutcome.CANCELLED: later("🗑 Cancels:"),
+    ImportOutcome.KEPT: later("Stays as it was changed or cancelled here:"),
+    ImportOutcome.OLDER: later("Stays, since the file's version is older:"),
 }
 
 
@@ -38,7 +38,7 @@ def refusal(say: Translator, parsed: Parsed) -> Markup:
     return lines(why or say("That calendar file is damaged or cut off."), say("Nothing was imported."))
 
 
-def preview(say: Translator, parsed: Parsed, effects: list[Effect], lead: int | None, draft_id: int) -> Message:
+def preview(say: Translator, parsed: Parsed, effects: list[ImportEffect], lead: int | None, draft_id: int) -> Message:
     silent, outcomes = sum(effect.is_silent for effect in effects), {effect.outcome for effect in effects}
     contents = lines(
         say.plural(
@@ -57,8 +57,10 @@ def preview(say: Translator, parsed: Parsed, effects: list[Effect], lead: int | 
     )
     offers = {
         Choice.REMIND: say.label("🔔 Import with reminders") if silent and lead is not None else None,
-        Choice.KEEP_BOTH: say.label("Keep both versions") if Outcome.UPDATED in outcomes else None,
-        Choice.FILE_WINS: say.label("Take the file's versions") if outcomes & {Outcome.KEPT, Outcome.OLDER} else None,
+        Choice.KEEP_BOTH: say.label("Keep both versions") if ImportOutcome.UPDATED in outcomes else None,
+        Choice.FILE_WINS: say.label("Take the file's versions")
+        if outcomes & {ImportOutcome.KEPT, ImportOutcome.OLDER}
+        else None,
     }
     buttons = [
         [button(say.label("Import"), "import", draft_id), button(say.label("Dismiss"), "dismiss", draft_id)],
@@ -90,11 +92,11 @@ def _assumed(say: Translator, assumed: Counter[Assumption]) -> Iterator[Markup]:
                 yield say("Assumed: {count} × a series without an exception that I can't read.", count=count)
 
 
-def _replaced(say: Translator, effects: Iterable[Effect]) -> Iterator[Markup]:
-    groups: dict[Outcome, list[tuple[Label, Label]]] = defaultdict(list)
+def _replaced(say: Translator, effects: Iterable[ImportEffect]) -> Iterator[Markup]:
+    groups: dict[ImportOutcome, list[tuple[Label, Label]]] = defaultdict(list)
     for effect in effects:
         if effect.old and effect.new:  # what is new and has an old one stands in for an occurrence
-            groups[Outcome.UPDATED if effect.outcome == Outcome.NEW else effect.outcome].append(
+            groups[ImportOutcome.UPDATED if effect.outcome == ImportOutcome.NEW else effect.outcome].append(
                 (effect.old, effect.new)
             )
     for outcome, heading in HEADINGS.items():

@@ -35,7 +35,7 @@ IDEMPOTENCY_KEY = {
 }
 
 
-class Api:
+class HttpApi:
     def __init__(self, services: Services, gate: Gate) -> None:
         self._services, self._gate = services, gate
 

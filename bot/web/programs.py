@@ -18,7 +18,7 @@ STORED_FOR_ANYONE, STORED_PER_MINUTE = ("/register", "/authorize"), 10  # each, 
 
 def add_routes(app: FastAPI, services: Services) -> None:
     gate = Gate(services)
-    tools = api.Api(services, gate)
+    tools = api.HttpApi(services, gate)
     app.add_api_route(api.PATH, tools.call, methods=["POST"])
     app.add_api_route("/openapi.json", tools.describe)
     app.routes.append(Route("/mcp", _Mcp(services, gate)))

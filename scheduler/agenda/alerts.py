@@ -17,13 +17,13 @@ from storage.tables import Firing, Watch
 ON_TIME = timedelta(minutes=1)
 
 
-class News(StrEnum):
+class AlertNews(StrEnum):
     UNANSWERED = auto()
     SKIPPED = auto()
     DONE = auto()
 
 
-ANSWERS = {FiringState.DONE: News.DONE, FiringState.SKIPPED: News.SKIPPED}
+ANSWERS = {FiringState.DONE: AlertNews.DONE, FiringState.SKIPPED: AlertNews.SKIPPED}
 
 
 def is_watched(firing: Firing) -> bool:
@@ -62,14 +62,14 @@ def follow_answer(tx: Tx, firing: Firing, now: datetime) -> None:
         announce(tx, "schedule")
 
 
-def news_for(firing: Firing, watch: Watch) -> News | None:
+def news_for(firing: Firing, watch: Watch) -> AlertNews | None:
     """How the firing stands, if that is this watcher's business by now."""
     if firing.state in ANSWERS:
         return ANSWERS[firing.state]
     # Not by the clock, which may have been set back since.
     moment = _moment(firing, watch)
     is_overdue = moment and (not firing.alert_at or moment < firing.alert_at)
-    return News.UNANSWERED if is_overdue and still_stands(firing) else None
+    return AlertNews.UNANSWERED if is_overdue and still_stands(firing) else None
 
 
 def _moment(firing: Firing, watch: Watch) -> datetime | None:

@@ -31,7 +31,7 @@ class Objection:
 
 
 @dataclass(frozen=True)
-class Slot:
+class DoseSlot:
     """Where a dose goes: to a firing, to the one that is due next, or with neither, beside the plan."""
 
     item: Item
@@ -40,7 +40,7 @@ class Slot:
     taken_already: Firing | None = None  # the planned dose that is nearest
 
 
-def slot_for(agenda: Agenda, item: Item, at: datetime) -> Slot:
+def slot_for(agenda: Agenda, item: Item, at: datetime) -> DoseSlot:
     """The planned dose that is nearest. One that is still to come counts only on its own day, or just before."""
 
     def is_within_reach(start: datetime) -> bool:
@@ -53,17 +53,17 @@ def slot_for(agenda: Agenda, item: Item, at: datetime) -> Slot:
     coming = item.reminders[0].next_start
     if schedule_of(item).after_done:  # whenever it is taken, the next one counts from then
         if waiting := medicines.holding_up(agenda.tx, agenda.chat, item):
-            return Slot(item, waiting)
+            return DoseSlot(item, waiting)
         is_sooner = taken and coming and abs(at - (taken.done_at or at)) < coming - at
-        return Slot(item, is_ahead=bool(coming), taken_already=taken if is_sooner else None)
+        return DoseSlot(item, is_ahead=bool(coming), taken_already=taken if is_sooner else None)
     if coming and is_within_reach(coming) and (not nearest or abs(coming - at) < abs(nearest.starts_at - at)):
         is_owed = nearest and not nearest.done_at and _is_same_day(agenda, nearest.starts_at, at)
         if not is_owed or coming <= at + EARLY:
-            return Slot(item, is_ahead=True)
-    return Slot(item, None if taken else nearest, taken_already=taken)
+            return DoseSlot(item, is_ahead=True)
+    return DoseSlot(item, None if taken else nearest, taken_already=taken)
 
 
-def objection_to(agenda: Agenda, slot: Slot, at: datetime) -> Objection | None:
+def objection_to(agenda: Agenda, slot: DoseSlot, at: datetime) -> Objection | None:
     """Only by what the person has set, and by a dose that is on record already."""
     dosage = dosage_of(slot.item)
     reach = max(dosage.gap, DAY)
@@ -84,7 +84,7 @@ def objection_to(agenda: Agenda, slot: Slot, at: datetime) -> Objection | None:
     return Objection(Concern.TWICE, slot.taken_already) if slot.taken_already else None
 
 
-def take(agenda: Agenda, slot: Slot, at: datetime) -> Firing:
+def take(agenda: Agenda, slot: DoseSlot, at: datetime) -> Firing:
     if at > agenda.author.at + GRACE:
         raise Refused("not_yet")
     dose = _firing(agenda, slot) or _beside_the_plan(agenda, slot.item, at)
@@ -109,7 +109,7 @@ def allowed_from(now: datetime, item: Item, taken: list[datetime]) -> datetime |
     return max((end for end in ends if end > now), default=None)
 
 
-def _firing(agenda: Agenda, slot: Slot) -> Firing | None:
+def _firing(agenda: Agenda, slot: DoseSlot) -> Firing | None:
     return answers.ahead(agenda, slot.item.reminders[0]) if slot.is_ahead else slot.firing
 
 

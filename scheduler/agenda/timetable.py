@@ -14,21 +14,21 @@ from storage.enums import ItemKind
 from storage.tables import Item
 
 
-class Event(NamedTuple):
+class TimetableLine(NamedTuple):
     title: str
     schedule: Schedule
     location: str | None
 
 
-def checked(agenda: Agenda, title: str, schedule: Schedule, location: str | None) -> Event:
+def checked(agenda: Agenda, title: str, schedule: Schedule, location: str | None) -> TimetableLine:
     agenda.check(schedule)
-    return Event(texts.required(title), schedule, texts.optional(location))
+    return TimetableLine(texts.required(title), schedule, texts.optional(location))
 
 
-def book_all(agenda: Agenda, events: Sequence[Event]) -> list[Item]:
+def book_all(agenda: Agenda, events: Sequence[TimetableLine]) -> list[Item]:
     """As in `Agenda.book`, what the turn has made already is not made again."""
     standing = [item for item in agenda.made() if item.kind == ItemKind.APPOINTMENT and not item.cancelled]
-    booked = [(Event(item.title, schedule_of(item), item.location), item) for item in standing]
+    booked = [(TimetableLine(item.title, schedule_of(item), item.location), item) for item in standing]
     known = {_key(event): item for event, item in booked}
     new = {_key(event): event for event in events if _key(event) not in known}
     if items.count_unfinished(agenda.tx, agenda.chat, agenda.now) + len(new) > limits.MAX_UPCOMING_ITEMS:
@@ -41,5 +41,5 @@ def book_all(agenda: Agenda, events: Sequence[Event]) -> list[Item]:
     return list(dict.fromkeys(known[_key(event)] for event in events))
 
 
-def _key(event: Event) -> tuple[str, str, str | None]:
+def _key(event: TimetableLine) -> tuple[str, str, str | None]:
     return event.title, event.schedule.model_dump_json(), event.location

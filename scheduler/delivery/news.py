@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from scheduler.agenda.alerts import News, news_for
+from scheduler.agenda.alerts import AlertNews, news_for
 from scheduler.time.clock import Clock
 from storage import inbox, outbox, watches
 from storage.database import Tx
@@ -13,10 +13,10 @@ MOST = 15  # in one message
 PATIENCE_SECONDS = 15
 
 
-class Said(BaseModel):
+class SentNews(BaseModel):
     """What an alert's row keeps from the moment that it is handed to the platform."""
 
-    news: News
+    news: AlertNews
 
 
 class Backlog:
@@ -54,21 +54,21 @@ def next_bundle(tx: Tx, rows: list[Outgoing], firings: dict[int, Firing]) -> lis
         if len(bundle) == MOST or (firing and first and firing.chat_id != first.chat_id):
             continue
         if firing and firing not in bundle and (news := _news(tx, row, firing)):
-            row.content = Said(news=news).model_dump(mode="json")
+            row.content = SentNews(news=news).model_dump(mode="json")
             bundle[firing] = row
         else:
             row.state = OutboxState.DROPPED
     return list(bundle.values())
 
 
-def _news(tx: Tx, row: Outgoing, firing: Firing) -> News | None:
+def _news(tx: Tx, row: Outgoing, firing: Firing) -> AlertNews | None:
     if not (watch := watches.between(tx, firing.chat_id, row.chat_id)):
         return None
     tx.refresh(firing)  # its chat is not locked
     news = news_for(firing, watch)
     tried = [earlier for earlier in outbox.alerts_about(tx, row.chat_id, firing.id) if earlier.content]
     if not tried:
-        return None if news == News.DONE else news
+        return None if news == AlertNews.DONE else news
     # Of a try that is not marked as sent, nobody knows whether it arrived.
-    is_known = tried[-1].state == OutboxState.SENT and Said.model_validate(tried[-1].content).news == news
+    is_known = tried[-1].state == OutboxState.SENT and SentNews.model_validate(tried[-1].content).news == news
     return None if is_known else news

@@ -92,7 +92,7 @@ class Choice(StrEnum):
     FILE_WINS = auto()  # also against a newer version, and against what was changed here
 
 
-class Outcome(StrEnum):
+class ImportOutcome(StrEnum):
     """What one of a file's events does to the agenda."""
 
     NEW = auto()
@@ -111,8 +111,8 @@ class Label(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Effect:
-    outcome: Outcome
+class ImportEffect:
+    outcome: ImportOutcome
     is_silent: bool  # it is still to come, and will not remind
     old: Label | None = None
     new: Label | None = None

@@ -20,7 +20,7 @@ from pydantic import TypeAdapter
 from scheduler.agenda.next_due import schedule_of, zone_of
 from scheduler.agenda.writes import Agenda, active_reminders
 from scheduler.ical.archives import is_archive
-from scheduler.ical.events import Assumption, BadCalendar, Choice, Effect, Event, Label, Outcome
+from scheduler.ical.events import Assumption, BadCalendar, Choice, Event, ImportEffect, ImportOutcome, Label
 from scheduler.ical.identity import OWN
 from scheduler.time.recurrence import occurrences
 from storage import items
@@ -51,10 +51,12 @@ async def parse(data: bytes, zone: ZoneInfo, now: datetime) -> Parsed:
     return await (asyncio.to_thread(work) if len(data) < SMALL_FILE and not is_archive(data) else apart(work))
 
 
-async def foresee(database: Database, chat: Chat, now: datetime, batches: list[str], untitled: str) -> list[Effect]:
+async def foresee(
+    database: Database, chat: Chat, now: datetime, batches: list[str], untitled: str
+) -> list[ImportEffect]:
     """What importing the batches would do."""
 
-    def of_batch(batch: str, tx: Tx) -> list[Effect]:
+    def of_batch(batch: str, tx: Tx) -> list[ImportEffect]:
         from scheduler.ical import importing
 
         return list(importing.foresee(tx, chat, now, _batches().validate_json(batch), untitled))
@@ -62,7 +64,7 @@ async def foresee(database: Database, chat: Chat, now: datetime, batches: list[s
     return [effect for batch in batches for effect in await database.read(partial(of_batch, batch))]
 
 
-def take_in(agenda: Agenda, batch: str, untitled: str, choice: Choice) -> list[Outcome]:
+def take_in(agenda: Agenda, batch: str, untitled: str, choice: Choice) -> list[ImportOutcome]:
     from scheduler.ical import importing
 
     return importing.take_in(agenda, _batches().validate_json(batch), untitled, choice)
@@ -74,7 +76,7 @@ def change(agenda: Agenda, item: Item, old: Event, new: Event) -> None:
 
     stored = event_of(item)
     event = replace(merging.merge(old, stored, new)[0], alarms=stored.alarms, source=stored.source)
-    importing.store(agenda, matching.Match(Outcome.UPDATED, event, item), agenda.now)
+    importing.store(agenda, matching.EventMatch(ImportOutcome.UPDATED, event, item), agenda.now)
 
 
 async def export(database: Database, chat: Chat, now: datetime) -> tuple[int, bytes]:

@@ -8,8 +8,8 @@ from datetime import datetime
 from scheduler.agenda import limits, next_due, overview
 from scheduler.agenda.next_due import schedule_of, zone_of
 from scheduler.agenda.writes import Agenda, active_reminders
-from scheduler.ical.events import Choice, Effect, Event, Label, Outcome
-from scheduler.ical.matching import Match, Matcher
+from scheduler.ical.events import Choice, Event, ImportEffect, ImportOutcome, Label
+from scheduler.ical.matching import EventMatch, Matcher
 from scheduler.time.recurrence import instant, occurrences, own_zone
 from scheduler.time.rules import stamp
 from scheduler.time.schedule import Schedule
@@ -21,13 +21,13 @@ from storage.tables import Chat, Item
 MOST_OWN_ALARMS = 5 * limits.MAX_REMINDERS  # different lead times among a series' single occurrences
 
 
-def foresee(tx: Tx, chat: Chat, now: datetime, events: Sequence[Event], untitled: str) -> Iterator[Effect]:
+def foresee(tx: Tx, chat: Chat, now: datetime, events: Sequence[Event], untitled: str) -> Iterator[ImportEffect]:
     """What `take_in` would do. Nothing is written."""
     matcher, zone = Matcher(tx, chat, now, events, untitled, Choice.PLAIN), zone_of(chat)
     for event in events:
         found = matcher.match(event)
-        effect = Effect(found.outcome, matcher.is_silent(found))
-        if found.outcome not in (Outcome.NEW, Outcome.UNCHANGED) or found.series:
+        effect = ImportEffect(found.outcome, matcher.is_silent(found))
+        if found.outcome not in (ImportOutcome.NEW, ImportOutcome.UNCHANGED) or found.series:
             schedule = found.event.schedule
             coming = next(occurrences(schedule, zone, now), None)
             start = coming.start if coming else instant(schedule.start, own_zone(schedule, zone))
@@ -41,14 +41,14 @@ def foresee(tx: Tx, chat: Chat, now: datetime, events: Sequence[Event], untitled
         yield effect
 
 
-def take_in(agenda: Agenda, events: Sequence[Event], untitled: str, choice: Choice) -> list[Outcome]:
+def take_in(agenda: Agenda, events: Sequence[Event], untitled: str, choice: Choice) -> list[ImportOutcome]:
     matcher = Matcher(agenda.tx, agenda.chat, agenda.now, events, untitled, choice)
     agenda.prepare(matcher.known.values())
     outcomes = []
     for event in events:
         found, lead = matcher.match(event), agenda.chat.lead_minutes
         if choice == Choice.REMIND and lead is not None and matcher.is_silent(found):
-            outcome = Outcome.NEW if found.outcome == Outcome.NEW else Outcome.UPDATED
+            outcome = ImportOutcome.NEW if found.outcome == ImportOutcome.NEW else ImportOutcome.UPDATED
             alarms = (0 if found.event.schedule.all_day else lead,)
             found = replace(found, outcome=outcome, event=replace(found.event, alarms=alarms))
         if found.series:
@@ -59,7 +59,7 @@ def take_in(agenda: Agenda, events: Sequence[Event], untitled: str, choice: Choi
     return outcomes
 
 
-def store(agenda: Agenda, found: Match, since: datetime) -> Item:
+def store(agenda: Agenda, found: EventMatch, since: datetime) -> Item:
     """Make an item of the event, or make its item like it. Alarms before `since` do not fire."""
     event = found.event
     item = found.item or agenda.blank_item(ItemKind.TODO if event.is_todo else ItemKind.APPOINTMENT, event.uid)
@@ -72,9 +72,9 @@ def store(agenda: Agenda, found: Match, since: datetime) -> Item:
         item.list_name, item.priority, item.done_at = event.list_name, event.priority, event.done_at
         if _undated(event.source) != _undated(item.source):
             item.source, item.foreign = event.source, True
-        if event.schedule != old or found.outcome == Outcome.NEW:
+        if event.schedule != old or found.outcome == ImportOutcome.NEW:
             next_due.store_schedule(item, event.schedule, agenda.zone)
-        _match_alarms(agenda, item, event, None if found.outcome == Outcome.NEW else old)
+        _match_alarms(agenda, item, event, None if found.outcome == ImportOutcome.NEW else old)
     return item
 
 

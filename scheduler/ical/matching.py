@@ -7,7 +7,7 @@ from datetime import datetime
 from scheduler.agenda import series
 from scheduler.agenda.next_due import TICK, schedule_of, zone_of
 from scheduler.ical import identity, merging
-from scheduler.ical.events import Choice, Event, Outcome, fitted
+from scheduler.ical.events import Choice, Event, ImportOutcome, fitted
 from scheduler.ical.exchange import event_of
 from scheduler.ical.reading import as_read
 from scheduler.ical.writing import read_back
@@ -20,8 +20,8 @@ from storage.tables import Chat, Item
 
 
 @dataclass(frozen=True)
-class Match:
-    outcome: Outcome
+class EventMatch:
+    outcome: ImportOutcome
     event: Event  # as it is to be stored
     item: Item | None = None  # where, unless it gets a new one
     series: tuple[Item, Schedule] | None = None  # the series that it is taken out of, and what remains of that
@@ -36,21 +36,21 @@ class Matcher:
         uids = {uid for event in events for uid in (event.uid, _series_uid(event), identity.uid_apart(event))}
         self.known = items.by_uid(tx, chat, uids)
 
-    def match(self, event: Event) -> Match:
+    def match(self, event: Event) -> EventMatch:
         whole = self.known.get(_series_uid(event))
         if whole and _is_own_export(event, whole):
-            return Match(Outcome.UNCHANGED, replace(event, cancelled=True))
+            return EventMatch(ImportOutcome.UNCHANGED, replace(event, cancelled=True))
         uid, item = self._place(event)
         if any(known and known.read_only for known in (item, whole)):  # its calendar has the last word
-            return Match(Outcome.UNCHANGED, replace(event, cancelled=True))
+            return EventMatch(ImportOutcome.UNCHANGED, replace(event, cancelled=True))
         found = self._against(replace(fitted(event, self._untitled), uid=uid), item)
-        if found.outcome == Outcome.UPDATED and self._choice == Choice.KEEP_BOTH and not event.replaces:
-            return Match(Outcome.NEW, replace(fitted(event, self._untitled), uid=self._free_uid(event)))
+        if found.outcome == ImportOutcome.UPDATED and self._choice == Choice.KEEP_BOTH and not event.replaces:
+            return EventMatch(ImportOutcome.NEW, replace(fitted(event, self._untitled), uid=self._free_uid(event)))
         return self._out_of_series(found, whole) if whole and event.replaces and not whole.cancelled else found
 
-    def is_silent(self, found: Match) -> bool:
+    def is_silent(self, found: EventMatch) -> bool:
         """Whether it is still to come and would never remind, though nobody has turned its reminders off."""
-        event, is_new = found.event, found.outcome == Outcome.NEW
+        event, is_new = found.event, found.outcome == ImportOutcome.NEW
         if event.done_at or event.schedule.is_undated:
             return False
         if event.alarms or event.cancelled or (found.item and found.item.reminders and not is_new):
@@ -86,9 +86,13 @@ class Matcher:
         is_sequel = is_history and event.sequence == known.sequence and not (event.replaces or event.cancelled)
         return (event.is_todo or not is_sequel) and identity.is_same(known, event)
 
-    def _against(self, theirs: Event, item: Item | None) -> Match:
+    def _against(self, theirs: Event, item: Item | None) -> EventMatch:
         if not item or (item.cancelled and not item.source):  # as after an import that was undone
-            return Match(Outcome.UNCHANGED, theirs) if theirs.cancelled else Match(Outcome.NEW, theirs, item)
+            return (
+                EventMatch(ImportOutcome.UNCHANGED, theirs)
+                if theirs.cancelled
+                else EventMatch(ImportOutcome.NEW, theirs, item)
+            )
         ours = event_of(item)
         is_known = item.source == theirs.source and not theirs.cancelled
         read = theirs if is_known else as_read(ours, self._zone)
@@ -101,31 +105,33 @@ class Matcher:
         ):
             theirs = replace(theirs, schedule=ours.schedule)  # our own export, which has no word for a pause
         if not merging.differ(ours, theirs) and set(theirs.alarms) <= set(ours.alarms) and (is_edited or not read):
-            return Match(
-                Outcome.UNCHANGED, ours if read or not item.foreign else replace(ours, source=theirs.source), item
+            return EventMatch(
+                ImportOutcome.UNCHANGED, ours if read or not item.foreign else replace(ours, source=theirs.source), item
             )
         if self._choice == Choice.FILE_WINS:
             base = ours
         elif identity.is_older(base, theirs):
-            return Match(Outcome.OLDER, ours, item)
+            return EventMatch(ImportOutcome.OLDER, ours, item)
         if theirs.cancelled:
-            outcome = Outcome.UNCHANGED if ours.cancelled else Outcome.CANCELLED
-            return Match(outcome, replace(ours, cancelled=True, source=theirs.source), item)
+            outcome = ImportOutcome.UNCHANGED if ours.cancelled else ImportOutcome.CANCELLED
+            return EventMatch(outcome, replace(ours, cancelled=True, source=theirs.source), item)
         if base.cancelled:
-            return Match(Outcome.NEW, theirs, item)
+            return EventMatch(ImportOutcome.NEW, theirs, item)
         event, gave_way = merging.merge(base, ours, theirs)
         if event.cancelled or not (merging.differ(ours, event) or event.alarms != ours.alarms):
-            return Match(Outcome.KEPT if merging.differ(event, theirs) else Outcome.UNCHANGED, event, item)
-        return Match(Outcome.OVERRULED if gave_way else Outcome.UPDATED, event, item)
+            return EventMatch(
+                ImportOutcome.KEPT if merging.differ(event, theirs) else ImportOutcome.UNCHANGED, event, item
+            )
+        return EventMatch(ImportOutcome.OVERRULED if gave_way else ImportOutcome.UPDATED, event, item)
 
-    def _out_of_series(self, found: Match, whole: Item) -> Match:
+    def _out_of_series(self, found: EventMatch, whole: Item) -> EventMatch:
         """An occurrence that came on its own stands in for the series' one, and reminds as that did."""
         event, stored = found.event, event_of(whole)
-        is_first_news = found.outcome == Outcome.NEW or (event.cancelled and not found.item)
+        is_first_news = found.outcome == ImportOutcome.NEW or (event.cancelled and not found.item)
         if not (event.replaces and is_first_news):
             return found
         if self._choice != Choice.FILE_WINS and event.sequence < (as_read(stored, self._zone) or event).sequence:
-            return Match(Outcome.OLDER, replace(event, cancelled=True))
+            return EventMatch(ImportOutcome.OLDER, replace(event, cancelled=True))
         schedule, start = stored.schedule, event.replaces[1]
         if event.cancelled and event.and_future and schedule.repeats:
             rest = series.ending(schedule, self._zone, start - TICK)
@@ -133,7 +139,7 @@ class Matcher:
             skipped = {wall_time(start, own_zone(schedule, self._zone)): Change(skipped=True)}
             rest = schedule.model_copy(update={"exceptions": schedule.exceptions | skipped})
         if event.cancelled:
-            return found if rest == schedule else Match(Outcome.CANCELLED, event, series=(whole, rest))
+            return found if rest == schedule else EventMatch(ImportOutcome.CANCELLED, event, series=(whole, rest))
         return replace(found, event=replace(event, alarms=event.alarms or stored.alarms), series=(whole, rest))
 
 

@@ -5,7 +5,7 @@ is the aware moment at which the words were written, and `locale` is a tag such 
 A locale without a grammar has figures, with the day first, and the other languages' words.
 """
 
-from scheduler.phrases.intakes import Deed, Intake, is_measurement, past_moments, read_days, read_intake
+from scheduler.phrases.intakes import Deed, IntakeReport, is_measurement, past_moments, read_days, read_intake
 from scheduler.phrases.intent import may_be_new_entry, without_correcting_words
 from scheduler.phrases.language import has_grammar
 from scheduler.phrases.lines import plain_lines, split_lines
@@ -30,7 +30,7 @@ __all__ = [
     "CancelOrder",
     "Deed",
     "Doubt",
-    "Intake",
+    "IntakeReport",
     "Missing",
     "MoveOrder",
     "Omission",

@@ -37,7 +37,7 @@ class Deed(StrEnum):
 
 
 @dataclass(frozen=True)
-class Intake:
+class IntakeReport:
     deed: Deed | None
     named: tuple[tuple[int, ...], ...] = ()  # for each name that was said, the medicines that it fits
     moments: tuple[datetime, ...] | None = None  # what its time may mean, latest first; empty if that is to come
@@ -46,13 +46,15 @@ class Intake:
     unread: str = ""
 
 
-def read_intake(text: str, titles: Mapping[int, str], now: datetime, locale: str, usual: Deed | None = None) -> Intake:
+def read_intake(
+    text: str, titles: Mapping[int, str], now: datetime, locale: str, usual: Deed | None = None
+) -> IntakeReport:
     """`usual` is what a command has said already."""
     with suppress(TooInvolved):
         if len(text) <= LONGEST_LINE:
             found = [_intake(words, titles, now, usual) for words in in_each_language(text, locale)]
             return min(found, key=lambda intake: (not intake.deed, len(intake.unread), len(intake.note)))
-    return Intake(None, unread=text)
+    return IntakeReport(None, unread=text)
 
 
 def is_measurement(text: str) -> bool:
@@ -84,7 +86,7 @@ def read_days(text: str, now: datetime, locale: str) -> int:
     raise Unreadable
 
 
-def _intake(words: Text, titles: Mapping[int, str], now: datetime, usual: Deed | None) -> Intake:
+def _intake(words: Text, titles: Mapping[int, str], now: datetime, usual: Deed | None) -> IntakeReport:
     clauses = Clauses(words)
     named = _take_names(clauses, titles)
     deed, said = next(((deed, found) for deed in Deed if (found := clauses.take(deed))), (usual, []))
@@ -98,11 +100,11 @@ def _intake(words: Text, titles: Mapping[int, str], now: datetime, usual: Deed |
     note = tidy(words.source[spoken + len(head) + 2 :]) if comma and tidy(rest[spoken + len(head) :]) else ""
     for time, kept in (tidy(rest), ""), (tidy(rest[:spoken] + head), note):
         if not time:
-            return Intake(deed, named, count=count, note=kept)
+            return IntakeReport(deed, named, count=count, note=kept)
         with suppress(Unreadable):
             if deed == Deed.TAKEN and not time.isdigit() and "/" not in time:  # the 2 of "took 2" is no hour
-                return Intake(deed, named, past_moments(time, now, words.locale), note=kept)
-    return Intake(deed, named, count=count, unread=tidy(rest))
+                return IntakeReport(deed, named, past_moments(time, now, words.locale), note=kept)
+    return IntakeReport(deed, named, count=count, unread=tidy(rest))
 
 
 def _take_names(clauses: Clauses, titles: Mapping[int, str]) -> tuple[tuple[int, ...], ...]:

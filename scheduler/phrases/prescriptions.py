@@ -20,7 +20,7 @@ _DAY, _MOST_DAYS = timedelta(days=1), 3660
 
 
 @dataclass(frozen=True)
-class Step:
+class DoseStep:
     """One stage of a medicine whose amount changes."""
 
     amount: str
@@ -33,7 +33,7 @@ class Prescription:
     name: str
     amount: str = ""  # as written
     units: float = 1  # what a dose takes from the stock
-    steps: tuple[Step, ...] = ()
+    steps: tuple[DoseStep, ...] = ()
     when: Reading | None = None  # only with a time of day
     as_needed: bool = False
     from_last_dose: bool = False
@@ -162,7 +162,7 @@ class _Line:
         words = Text(written, self.words.language, self.words.locale)
         return bool(words.end_of("purpose", 0)) and not (words.has("medicine_word") or words.has("count"))
 
-    def _steps(self) -> tuple[Step, ...]:
+    def _steps(self) -> tuple[DoseStep, ...]:
         """Amounts that take turns with lengths of days, as in "3 Tage 40 mg, dann 3 Tage 20 mg"."""
         clauses = self.clauses
         amounts = max(clauses.find("strength"), clauses.find("pieces"), key=len)
@@ -178,7 +178,7 @@ class _Line:
             return ()
         clauses.drop(amounts + lengths)
         clauses.take("next_stage", None)
-        return tuple(Step(_amount(each), self._units([each]), n) for each, n in zip_longest(amounts, days))
+        return tuple(DoseStep(_amount(each), self._units([each]), n) for each, n in zip_longest(amounts, days))
 
     def _bare_strength(self) -> list[Clause]:
         """The 400 of "Ibuprofen 400", which stands between a word of no grammar and the schedule."""

@@ -10,7 +10,7 @@ from scheduler.ical.syntax import Property, decoded
 from scheduler.sync import feeds
 from scheduler.sync.failures import SyncFailed
 from scheduler.sync.guard import Guard
-from scheduler.sync.logins import Login, Offer, Vault
+from scheduler.sync.logins import Login, OfferedCalendar, Vault
 from scheduler.sync.session import Session
 from scheduler.sync.webdav import Forbidden, Member, path_of, propfind
 from storage.digests import digest
@@ -24,18 +24,18 @@ _POINTERS = "d:current-user-principal", "c:calendar-home-set"
 _WRITING = "all", "write", "write-content"
 
 
-async def discover(guard: Guard, vault: Vault, given: Login) -> list[Offer]:
+async def discover(guard: Guard, vault: Vault, given: Login) -> list[OfferedCalendar]:
     """Never empty. Without a user, the address is a feed's."""
     url = guard.url(given.url)
     login = Login(
         url=str(url.copy_with(userinfo=b"")), user=given.user or url.username, password=given.password or url.password
     )
 
-    def offer(kind: CalendarKind, at: httpx.URL, name: str, **abilities: bool) -> Offer:
+    def offer(kind: CalendarKind, at: httpx.URL, name: str, **abilities: bool) -> OfferedCalendar:
         sealed = vault.seal(login.model_copy(update={"url": str(at)}).model_dump_json())
         name = " ".join(texts.clean(name).split())[:LONGEST_NAME] or at.host
         place = f"{kind} {at.netloc.decode()}{path_of(at).rstrip('/')}?{at.query.decode()}"
-        return Offer(kind=kind, name=name, host=at.host, digest=digest(place), login=sealed, **abilities)
+        return OfferedCalendar(kind=kind, name=name, host=at.host, digest=digest(place), login=sealed, **abilities)
 
     async with aclosing(Session(guard, login)) as session:
         is_file = session.url.path.endswith(".ics") or session.url.query

@@ -20,7 +20,7 @@ class Login(BaseModel, frozen=True):
     password: str = Field("", repr=False)
 
 
-class Offer(BaseModel):
+class OfferedCalendar(BaseModel):
     """A calendar that could be connected. The fields are those of its row."""
 
     kind: CalendarKind

@@ -6,9 +6,9 @@ from datetime import timedelta
 
 from scheduler.agenda import limits, sharing
 from scheduler.ical import identity, importing, merging
-from scheduler.ical.events import Event, Outcome
+from scheduler.ical.events import Event, ImportOutcome
 from scheduler.ical.exchange import event_of
-from scheduler.ical.matching import Match
+from scheduler.ical.matching import EventMatch
 from scheduler.sync import versions
 from scheduler.sync.context import SyncContext
 from scheduler.sync.failures import SyncFailed
@@ -23,13 +23,13 @@ LATE_ALARMS = timedelta(minutes=15)  # an alarm that fell due between two syncs 
 
 
 @dataclass(frozen=True)
-class Fetched:
+class FetchedResource:
     version: Version
     events: list[Event]
     is_echo: bool = False  # fetched just after the server took our version
 
 
-def take(context: SyncContext, fetched: Mapping[str, Fetched], listed: Container[str]) -> None:
+def take(context: SyncContext, fetched: Mapping[str, FetchedResource], listed: Container[str]) -> None:
     tx, calendar = context.tx, context.calendar
     known = calendars.resources_at(tx, calendar, fetched)
     new = [Resource(calendar_id=calendar.id, href=href) for href in fetched if href not in known]
@@ -47,7 +47,11 @@ def take(context: SyncContext, fetched: Mapping[str, Fetched], listed: Container
 def read_again(context: SyncContext, hrefs: list[str]) -> None:
     """After the default reminder has changed."""
     found = ((resource, resource.text or "") for resource, _ in context.at(*hrefs))
-    take(context, {r.href: Fetched(Version(r.etag or "", text), context.lens.read(text)) for r, text in found}, hrefs)
+    take(
+        context,
+        {r.href: FetchedResource(Version(r.etag or "", text), context.lens.read(text)) for r, text in found},
+        hrefs,
+    )
 
 
 def delete_here(context: SyncContext, hrefs: list[str]) -> None:
@@ -69,7 +73,12 @@ class _Pull:
     """One resource's new version, against the last that both sides had."""
 
     def __init__(
-        self, context: SyncContext, resource: Resource, new: Fetched, holders: dict[str, Item], listed: Container[str]
+        self,
+        context: SyncContext,
+        resource: Resource,
+        new: FetchedResource,
+        holders: dict[str, Item],
+        listed: Container[str],
     ) -> None:
         self._context, self._resource, self._new = context, resource, new
         self._holders, self._listed = holders, listed
@@ -131,8 +140,8 @@ class _Pull:
             merged = self._merged(item, stored, theirs)
             event = replace(merged.event, uid=item.uid, source=item.source)
             if event != stored:
-                outcome = Outcome.NEW if stored.cancelled else Outcome.UPDATED
-                self._write(Match(outcome, replace(event, source=text), item))
+                outcome = ImportOutcome.NEW if stored.cancelled else ImportOutcome.UPDATED
+                self._write(EventMatch(outcome, replace(event, source=text), item))
             if merged.own:
                 context.news.append(Overruled(item, merged.own))
             else:
@@ -141,12 +150,14 @@ class _Pull:
             return
         else:
             uid = self._apart(theirs) if theirs.uid in self._holders else theirs.uid
-            item = self._holders[uid] = self._write(Match(Outcome.NEW, replace(theirs, uid=uid, source=text)))
+            item = self._holders[uid] = self._write(
+                EventMatch(ImportOutcome.NEW, replace(theirs, uid=uid, source=text))
+            )
         item.calendar_id, item.resource_id, item.source = context.calendar.id, self._resource.id, text
         item.read_only = not (versions.is_whole(self._new.events) and item.kind in sharing.kinds_for(context.calendar))
         item.unsent &= not item.read_only
 
-    def _write(self, match: Match) -> Item:
+    def _write(self, match: EventMatch) -> Item:
         now, last = self._context.now, self._context.calendar.synced_at
         is_news = last and self._resource.text != self._new.version.text
         return importing.store(self._context.agenda, match, max(last, now - LATE_ALARMS) if last and is_news else now)

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from scheduler.agenda.writes import Agenda, Author
 from scheduler.ical import importing
-from scheduler.ical.events import Outcome
+from scheduler.ical.events import ImportOutcome
 from scheduler.ical.exchange import event_of
-from scheduler.ical.matching import Match
+from scheduler.ical.matching import EventMatch
 from scheduler.sync import versions
 from scheduler.sync.caldav import CalDav
 from scheduler.sync.context import SyncContext
@@ -129,5 +129,5 @@ def _split(context: SyncContext, item: Item) -> None:
             agenda.amend(item, schedule)
             continue
         event = replace(whole, uid=f"{context.chat.last_number}-{item.uid}", schedule=schedule, source=None)
-        other = importing.store(agenda, Match(Outcome.NEW, event), context.now)
+        other = importing.store(agenda, EventMatch(ImportOutcome.NEW, event), context.now)
         other.calendar_id, other.unsent = context.calendar.id, True

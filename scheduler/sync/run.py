@@ -17,7 +17,7 @@ from scheduler.sync.failures import Lost, SyncFailed
 from scheduler.sync.feeds import Feed
 from scheduler.sync.guard import Guard
 from scheduler.sync.logins import Login
-from scheduler.sync.pulling import Fetched
+from scheduler.sync.pulling import FetchedResource
 from scheduler.sync.remote import Remote
 from scheduler.sync.session import Session
 from scheduler.sync.versions import Lens
@@ -38,11 +38,11 @@ MOST_REJECTIONS = 20
 OUTGOING = Action.UPLOAD, Action.PUSH, Action.DELETE_THERE
 
 
-class Step(Protocol):
+class Transact(Protocol):
     async def __call__(self, work: Callable[[SyncContext], T], only_reads: bool = False) -> T: ...
 
 
-async def sync(step: Step, guard: Guard, login: Login, is_thorough: bool, on_progress: OnProgress | None) -> None:
+async def sync(step: Transact, guard: Guard, login: Login, is_thorough: bool, on_progress: OnProgress | None) -> None:
     """Raises SyncFailed. What was done until then stays done."""
     calendar, lens = await step(lambda context: (context.calendar, context.lens), only_reads=True)
     async with aclosing(Session(guard, login)) as session:
@@ -58,7 +58,13 @@ def _batches(many: list[T], size: int = BATCH) -> Iterator[list[T]]:
 
 class _Round:
     def __init__(
-        self, step: Step, calendar: Calendar, lens: Lens, remote: Remote, on_progress: OnProgress | None, is_last: bool
+        self,
+        step: Transact,
+        calendar: Calendar,
+        lens: Lens,
+        remote: Remote,
+        on_progress: OnProgress | None,
+        is_last: bool,
     ) -> None:
         self._step, self._calendar, self._lens, self._remote = step, calendar, lens, remote
         self._on_progress, self._is_last = on_progress, is_last
@@ -106,7 +112,7 @@ class _Round:
         for batch in _batches(again):
             await self._step(partial(pulling.read_again, hrefs=batch))
 
-    async def _take(self, fetched: dict[str, Fetched]) -> None:
+    async def _take(self, fetched: dict[str, FetchedResource]) -> None:
         """An event that cannot be stored keeps none of the others out."""
         try:
             await self._step(partial(pulling.take, fetched=fetched, listed=self._etags))
@@ -119,12 +125,15 @@ class _Round:
                 await self._take({href: one})
         return None
 
-    async def _fetch(self, hrefs: list[str], is_echo: bool = False) -> dict[str, Fetched]:
+    async def _fetch(self, hrefs: list[str], is_echo: bool = False) -> dict[str, FetchedResource]:
         found = await self._remote.fetch(hrefs)
         self._etags.update({href: version.etag for href, version in found.items()})
         self._is_whole &= len(found) == len(hrefs)
         return await asyncio.to_thread(
-            lambda: {href: Fetched(version, self._lens.read(version.text), is_echo) for href, version in found.items()}
+            lambda: {
+                href: FetchedResource(version, self._lens.read(version.text), is_echo)
+                for href, version in found.items()
+            }
         )
 
     async def _drop(self) -> None:

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from scheduler.sync.failures import Lost, SyncFailed
-from scheduler.sync.logins import Login, Offer, Vault
+from scheduler.sync.logins import Login, OfferedCalendar, Vault
 from scheduler.sync.news import Troubled, Voice
 from scheduler.time.clock import Clock
 from storage import calendars, chats, presence
@@ -56,7 +56,7 @@ class Syncer:
     def open(self, sealed: str) -> str:
         return self._keyed().open(sealed)
 
-    async def discover(self, login: Login) -> list[Offer]:
+    async def discover(self, login: Login) -> list[OfferedCalendar]:
         from scheduler.sync.discovery import discover
 
         return await discover(self._guard, self._keyed(), login)

@@ -156,5 +156,5 @@ def test_a_host_that_wipes_its_disk_needs_postgresql_or_a_volume(monkeypatch):
 
     check(database_url="postgres://bot@127.0.0.1/bot")
     check(database_url="sqlite:///bot.db", disk_is_kept=True)
-    with pytest.raises(SettingsError, match="Use PostgreSQL, or .* set DISK_IS_KEPT"):
+    with pytest.raises(SettingsError, match=r"Use PostgreSQL, or .* set DISK_IS_KEPT"):
         check(database_url="sqlite:///bot.db")

@@ -1,0 +1,35 @@
+"""Every table. Deleting a chat deletes all that belongs to it."""
+
+from storage.tables.agenda import Firing, Item, JournalEntry, Reminder
+from storage.tables.base import Base, Json
+from storage.tables.calendars import Calendar, Resource
+from storage.tables.chats import Chat, Invitation, Person, Usage
+from storage.tables.programs import Client, Grant, SignIn
+from storage.tables.turns import Draft, Exchange, InboxEntry, Link, Outgoing, StoredResponse
+from storage.tables.watches import Watch, WatchLink
+
+__all__ = [
+    "Base",
+    "Calendar",
+    "Chat",
+    "Client",
+    "Draft",
+    "Exchange",
+    "Firing",
+    "Grant",
+    "InboxEntry",
+    "Invitation",
+    "Item",
+    "JournalEntry",
+    "Json",
+    "Link",
+    "Outgoing",
+    "Person",
+    "Reminder",
+    "Resource",
+    "SignIn",
+    "StoredResponse",
+    "Usage",
+    "Watch",
+    "WatchLink",
+]
