@@ -9,12 +9,14 @@ from bot.chat import questions
 from bot.chat.context import ChatContext
 from bot.chat.registry import NotAnAnswer, pressed
 from bot.chat.replies import confirm, reply
-from bot.features import cancelling, changes, reminders
+from bot.features import cancelling, changes, doses, reminders
 from bot.features.changes import ItemField
+from bot.views import doses as dose_views
 from bot.views import pushes
 from bot.views.messages import button, paragraphs, short
 from scheduler import phrases
-from scheduler.agenda import answers
+from scheduler.agenda import answers, intake
+from scheduler.agenda.dosage import is_medicine
 from scheduler.phrases import Unreadable
 from storage import conversation, firings, journal, outbox
 from storage.drafts import DraftData
@@ -54,10 +56,17 @@ def take_done(context: ChatContext) -> None:
 @pressed("done-all")
 def all_done(context: ChatContext, draft_id: int) -> None:
     chosen = [context.firing(id) for id in questions.take(context, draft_id, OpenFirings).firings]
-    for firing in chosen:
-        answers.mark_done(context.agenda, firing)
-    undo = [[button(context.say.label("↩️ Undo"), "undo", context.entry.id)]] * bool(context.agenda.written)
-    confirm(context, paragraphs(pushes.answered(context.say, context.chat, firing) for firing in chosen), undo)
+    agenda, doubted = context.agenda, []
+    for firing in (each for each in chosen if not each.done_at):
+        if is_medicine(firing.reminder) and intake.objection_to(agenda, doses.slot_of(firing), agenda.author.at):
+            doubted.append(firing)
+        else:
+            answers.mark_done(agenda, firing)
+    undo = [[button(context.say.label("↩️ Undo"), "undo", context.entry.id)]] * bool(agenda.written)
+    if answered := [firing for firing in chosen if firing not in doubted]:
+        views = ((dose_views if is_medicine(firing.reminder) else pushes, firing) for firing in answered)
+        confirm(context, paragraphs(view.answered(context.say, context.chat, firing) for view, firing in views), undo)
+    doses.take(context, list(map(doses.slot_of, doubted)))
 
 
 def take_reply(context: ChatContext) -> None:

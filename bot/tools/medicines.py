@@ -1,5 +1,6 @@
 """Setting up a medicine, and logging what became of a dose."""
 
+from datetime import datetime
 from functools import partial
 from typing import Literal
 
@@ -105,16 +106,20 @@ def store(context: ToolContext, given: Prescription, item: Item | None = None) -
     return item
 
 
+def take_unless_doubted(context: ToolContext, slot: intake.DoseSlot, at: datetime) -> None:
+    """Only the person can overrule their own limits."""
+    if objection := intake.objection_to(context.agenda, slot, at):
+        why = dose_views.objection(_english(context), context.chat, slot.item, objection)
+        raise ToolError(f"Not logged. {plain(why)} Tell the person; with /took they can log it all the same.")
+    intake.take(context.agenda, slot, at)
+
+
 def _take(context: ToolContext, item: Item, time: str) -> None:
     agenda = context.agenda
-    moments = phrases.past_moments(time, context.written, context.say.locale) if time else (agenda.author.at,)
+    moments = phrases.past_moments(time, context.written, context.say.locale) if time else (context.asked_at,)
     if not moments:
         raise Refused("not_yet")
-    slot = intake.slot_for(agenda, item, moments[0])
-    if objection := intake.objection_to(agenda, slot, moments[0]):
-        why = dose_views.objection(_english(context), context.chat, item, objection)
-        raise ToolError(f"Not logged. {plain(why)} Tell the person; with /took they can log it all the same.")
-    intake.take(agenda, slot, moments[0])
+    take_unless_doubted(context, intake.slot_for(agenda, item, moments[0]), moments[0])
 
 
 def _named(context: ToolContext, name: str) -> Item:

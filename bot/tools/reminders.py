@@ -7,12 +7,15 @@ from pydantic import Field
 from bot.tools import doubts, times
 from bot.tools.appointments import Cancelled
 from bot.tools.context import ToolContext, ToolError
+from bot.tools.medicines import take_unless_doubted
 from bot.tools.registry import Arguments, Effect, Id, Minutes, tool
 from bot.tools.results import FiringFacts, ItemFacts, describe_firing, stored
 from bot.tools.times import CrossCheck, DayName
 from scheduler.agenda import answers, plans, readings
+from scheduler.agenda.dosage import is_medicine
+from scheduler.agenda.intake import DoseSlot
 from storage import firings, items
-from storage.enums import ItemKind
+from storage.enums import FiringState, ItemKind
 from storage.tables import Item
 
 
@@ -96,6 +99,8 @@ def answer_reminder(context: ToolContext, answer: ReminderAnswer) -> FiringFacts
     if answer.snooze_until:
         until = plans.snooze_time(context.agenda, firing, times.read(context, answer.snooze_until))
         answers.snooze(context.agenda, firing, until)
+    elif is_medicine(firing.reminder) and firing.state != FiringState.DONE:
+        take_unless_doubted(context, DoseSlot(firing.reminder.item, firing), context.asked_at)
     else:
         answers.mark_done(context.agenda, firing)
     return describe_firing(context, firing)

@@ -34,6 +34,8 @@ def snooze(agenda: Agenda, firing: Firing, until: datetime) -> None:
         raise Refused("gone")
     agenda.check_ahead(until)
     if is_medicine(firing.reminder):
+        if firing.state == FiringState.DONE:  # or it would be asked for, and taken, a second time
+            raise Refused("done_already")
         following = firing.reminder.next_due
         if firings.has_later(agenda.tx, firing) or (following and until > following - DOSES_APART):
             raise Refused("next_dose")
