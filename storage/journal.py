@@ -6,7 +6,8 @@ from sqlalchemy import Select, bindparam, func, or_, select
 from sqlalchemy.orm import aliased, joinedload
 
 from storage.database import Tx
-from storage.tables import Chat, Item, JournalEntry
+from storage.enums import ItemKind
+from storage.tables import Chat, Firing, Item, JournalEntry, Reminder
 
 SYNC_TURN = 0  # what came from a calendar, which is not the chat's to take back
 
@@ -48,9 +49,10 @@ def last(tx: Tx, chat: Chat) -> JournalEntry | None:
 
 
 def turn_of_message(tx: Tx, chat: Chat, message_id: int, other_than: int) -> int | None:
-    """The latest other turn in which that message wrote an item."""
+    """The latest other turn in which that message wrote an item or a dose."""
     query = _standing(chat).where(JournalEntry.source_message == message_id, JournalEntry.turn_id != other_than)
-    query = query.where(JournalEntry.item_id.is_not(None))
+    is_dose = JournalEntry.firing.has(Firing.reminder.has(Reminder.item.has(kind=ItemKind.MEDICINE)))
+    query = query.where(JournalEntry.item_id.is_not(None) | is_dose)
     return tx.scalar(query.with_only_columns(func.max(JournalEntry.turn_id)))
 
 

@@ -18,7 +18,8 @@ from scheduler.agenda.dosage import is_medicine
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.undo import take_back
 from storage import inbox, journal, outbox
-from storage.enums import InboxState
+from storage.doses import last_taken
+from storage.enums import InboxState, ItemKind
 
 BATCH = 40  # an import is taken back in steps, so that no reminder waits for it
 MOST_CORRECTED = 200  # writes of a message that is edited
@@ -112,11 +113,16 @@ def replace_earlier(context: ChatContext) -> None:
     if made := [write.item for write in writes if write.item and not write.before]:
         corrected = {entry.item for entry in journal.of_turn(context.tx, context.chat, context.entry.id)}
         for item in [item for item in made if not item.cancelled and item not in corrected]:
+            if item.kind == ItemKind.MEDICINE and last_taken(context.tx, context.chat, item):
+                raise Refused("needs_whole_line")  # a new one would have no record, and ask for that dose again
             context.agenda.cancel(item)  # a write of this turn, so that its Undo brings the item back
             context.agenda.written.pop()
             context.extras.replaced.append(item.id)
     else:
+        taken_back = cards.taken_back(context.say, writes)
         take_back(context.agenda, earlier, len(writes))
+        if not outbox.card_of(context.tx, context.home, earlier):
+            reply(context, taken_back)
     _refresh_card(context, earlier)
 
 

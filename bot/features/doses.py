@@ -75,7 +75,7 @@ def take(
     context: ChatContext, slots: list[DoseSlot], at: datetime | None = None, note: str = "", shown: Firing | None = None
 ) -> None:
     """Without a time, a dose that is taken already stays as it is, so a double tap counts once."""
-    logged, doubted, moment = [shown] if shown else [], [], at or context.agenda.author.at
+    logged, doubted, moment = [shown] if shown else [], [], at or context.asked_at
     for slot in slots:
         if slot.firing and slot.firing.state == FiringState.DONE and not at:
             logged.append(_noted(context, slot.firing, note))

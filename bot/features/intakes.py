@@ -10,7 +10,7 @@ from bot.chat.progress import Dialogue
 from bot.chat.registry import NotAnAnswer, command, pressed
 from bot.chat.replies import reply
 from bot.chat.turn import Job
-from bot.features import changes, doses, medicines, reports
+from bot.features import changes, corrections, doses, medicines, reports
 from bot.features.short_replies import JUST_CAME, STILL_IN_MIND
 from bot.tools.context import NeedsZone
 from bot.views import doses as views
@@ -132,9 +132,10 @@ def _with_medicines(context: ChatContext, said: IntakeReport, known: list[Item])
 
 def _apply(context: ChatContext, said: IntakeReport, items: list[Item]) -> None:
     agenda = context.agenda
+    corrections.replace_earlier(context)
     if said.deed == Deed.TAKEN:
         at = _moment(context, said)
-        slots = [intake.slot_for(agenda, item, at or agenda.author.at) for item in items]
+        slots = [intake.slot_for(agenda, item, at or context.asked_at) for item in items]
         return doses.take(context, slots, at, said.note)
     if said.deed == Deed.SKIPPED:
         return doses.skip(context, [intake.due_dose(agenda, item) for item in items], said.note)
@@ -147,6 +148,7 @@ def _apply(context: ChatContext, said: IntakeReport, items: list[Item]) -> None:
 
 def _answer(context: ChatContext, said: IntakeReport, dose: Firing) -> None:
     """To those of its message that are unanswered. If none is, it corrects the answer."""
+    corrections.replace_earlier(context)
     group = views.group_of(context.tx, context.chat, dose)
     alike = [each for each in group if each.state == dose.state]
     meant = doses.unanswered_with(context, dose) or alike
@@ -175,6 +177,7 @@ def _reply_to(context: ChatContext, dose: Firing, said: IntakeReport) -> None:
 
 
 def _note(context: ChatContext, meant: list[Firing]) -> None:
+    corrections.replace_earlier(context)
     for dose in meant:
         answers.add_note(context.agenda, dose, context.text)
     doses.show_doses(context, meant)
