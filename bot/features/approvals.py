@@ -93,7 +93,7 @@ def _run(context: ChatContext, approval: Approval) -> None:
         raise Refused("gone")
     context.asked_at = approval.asked_at
     for call in approval.calls:
-        tool = TOOLS[call.name]
+        tool, context.chat.focus_id = TOOLS[call.name], call.focus_id
         try:
             tool.run(context, tool.arguments.model_validate_json(call.arguments))
         except ToolError:

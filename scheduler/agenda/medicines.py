@@ -46,7 +46,11 @@ def holding_up(tx: Tx, chat: Chat, item: Item) -> Firing | None:
 
 def namesakes(agenda: Agenda, title: str) -> list[Item]:
     """The current medicines that differ from it at most in the amount."""
-    return [item for item in current(agenda.tx, agenda.chat, agenda.now) if _name(item.title) == _name(title)]
+    return [item for item in current(agenda.tx, agenda.chat, agenda.now) if is_same_name(item.title, title)]
+
+
+def is_same_name(title: str, other: str) -> bool:
+    return _name(title) == _name(other)
 
 
 def doubled_by(agenda: Agenda, given: Prescription) -> Item | None:
@@ -98,13 +102,16 @@ def schedule_for(agenda: Agenda, given: Prescription, when: Reading | None) -> S
 
 
 def retimed(agenda: Agenda, item: Item, schedule: Schedule) -> Schedule:
-    """New times for a medicine, which keeps the end of its stages, and goes on counting from the last dose."""
+    """New times for a medicine, which keeps the end of its course, and goes on counting from the last dose."""
     dosage, was, zone = dosage_of(item), schedule_of(item), agenda.zone
     if dosage.as_needed or (dosage.stages and not schedule.repeats):
         raise Refused("needs_whole_line")
     if was.after_done and not schedule.repeats:
         moment = instant(schedule.start, own_zone(schedule, zone))
         return was.model_copy(update={"start": wall_time(moment, own_zone(was, zone))})
+    if was.repeats and agenda.author.at < item.ends_at < next_due.FOREVER and _is_endless(schedule):
+        last_day = datetime.combine(item.ends_at.astimezone(zone), time(), zone)
+        schedule = series.ending(schedule, zone, last_day + DAY - TICK)
     return _ending_with(dosage.stages, not_again_today(agenda, item, schedule), zone)
 
 
@@ -138,6 +145,10 @@ def _goes_on(item: Item, chat: Chat, now: datetime) -> bool:
     schedule = schedule_of(item)
     wait = schedule.after_done
     return bool(wait and (not wait.until or instant(wait.until, own_zone(schedule, next_due.zone_of(chat))) > now))
+
+
+def _is_endless(schedule: Schedule) -> bool:
+    return any(not parts(rule).keys() & {"UNTIL", "COUNT"} for rule in schedule.rules)
 
 
 def _name(title: str) -> list[str]:

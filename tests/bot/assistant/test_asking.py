@@ -90,3 +90,25 @@ async def test_outside_text_does_not_reach_the_next_turn(model, me, hijacked):
     model.will("You are welcome.")
     await me.says("How kind of you")
     assert "Assistant: move" not in model.requests[-1].text
+
+
+async def test_a_reminder_that_waits_for_a_tap_stays_with_its_appointment(model, me):
+    await me.uploads(INVITATION)
+    await me.presses("Import")
+    reminder = tool("set_reminder", message="Buy a present", minutes_before=120)
+    model.will(calls(tool("find_items", words="Party", with_notes=True)), calls(reminder), "Tap, please.")
+    await me.says("See what the party needs, and warn me in time")
+    await me.says("/book Friday at 10:00 Dentist")
+    card = await me.presses("Yes, change")
+    assert "Party" in card and "Buy a present" in card and "Dentist" not in card
+
+
+async def test_a_dose_that_waits_for_a_tap_keeps_its_time(world, model, me):
+    await me.says("/med Ibuprofen 400 mg as needed")
+    await me.uploads(INVITATION)
+    await me.presses("Import")
+    dose = tool("log_dose", medicine="Ibuprofen", event="taken")
+    model.will(calls(tool("find_items", words="Party", with_notes=True)), calls(dose), "Tap, please.")
+    assert "taken 08:00" in await me.says("What does the party need? And note my painkiller")
+    await world.at("2027-03-02 10:00")
+    assert "taken 08:00" in await me.presses("Yes, change")
