@@ -13,6 +13,7 @@ from scheduler.agenda import readings
 from scheduler.agenda.next_due import schedule_of
 from scheduler.time.recurrence import DAY_MINUTES
 from scheduler.time.schedule import Schedule
+from storage.enums import ItemKind
 
 
 class NewAppointment(Arguments):
@@ -63,6 +64,8 @@ def create_appointment(context: ToolContext, new: NewAppointment) -> ItemFacts:
 def update_appointment(context: ToolContext, change: AppointmentChange) -> ItemFacts:
     """Change an appointment, or a whole series. null keeps a field. Reminders follow."""
     item = context.numbered(change.appointment_id)
+    if change.duration_minutes and item.kind != ItemKind.APPOINTMENT:
+        raise ToolError("Only an appointment has a duration.")
     context.agenda.describe(item, change.title, change.location, change.participants)
     times.move(context, item, change.date, change.time, change.repeat, change.timezone, change.weekday)
     if minutes := change.duration_minutes:

@@ -62,7 +62,8 @@ def move(
             raise ToolError("weekday only checks a date. Pass the new date.")
         return
     entry = overview.nearest(item, context.agenda.zone, context.agenda.author.at)
-    now_at = entry.start.astimezone(own_zone(schedule, context.agenda.zone) if zone else context.agenda.zone)
+    start = context.written if schedule.is_undated else entry.start
+    now_at = start.astimezone(own_zone(schedule, context.agenda.zone) if zone else context.agenda.zone)
     if not day and (repeat or not time):  # a new rule or zone starts from where the item is
         day = f"{now_at:%F}"
     reading = read(context, day, time, repeat, zone, weekday if day else None)

@@ -45,3 +45,8 @@ def test_after_outside_text_ticking_off_needs_a_tap(call, agenda):
     call("save_todo", title="Eggs")
     for number in 3, 4:
         assert "needs_tap" in call("save_todo", id=number, done=True, after_outside_text=True)
+
+
+def test_a_repeat_for_a_todo_without_a_date_begins_today(call):
+    call("save_todo", title="Water the plants")
+    assert call("update_reminder", reminder_id=1, repeat="FREQ=WEEKLY")["at"] == "Tue 2027-03-02"
