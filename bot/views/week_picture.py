@@ -26,6 +26,7 @@ STYLES = {
     ItemKind.APPOINTMENT: Style(later("Appointment"), drawing.BLUE, drawing.LIGHT_BLUE, has_dot=False),
     ItemKind.REMINDER: Style(later("Reminder"), drawing.AMBER, drawing.LIGHT_AMBER),
     ItemKind.TODO: Style(later("To-do"), drawing.GREEN, drawing.LIGHT_GREEN),
+    ItemKind.MEDICINE: Style(later("Doses"), drawing.VIOLET, drawing.LIGHT_VIOLET),
 }
 HEADING, DAY_NUMBER, LABEL, SMALL = Font(42, bold=True), Font(36, bold=True), Font(27), Font(23)
 TITLES = [Font(size, bold=True) for size in (27, 25, 23, 21)]

@@ -55,3 +55,9 @@ async def test_a_button_with_an_impossible_day_gets_no_picture(me):
 
 def test_pillow_is_not_loaded_until_a_picture_is_drawn():
     subprocess.run([sys.executable, "-c", "import sys, bot.app; sys.exit('PIL' in sys.modules)"], check=True)
+
+
+async def test_doses_have_a_colour_of_their_own(me):
+    await me.says("/med Aspirin 100 mg every day at 9am")
+    _, picture = await me.says("/week")
+    assert has_colour(picture.photo, drawing.LIGHT_VIOLET) and not has_colour(picture.photo, drawing.LIGHT_AMBER)
