@@ -2,13 +2,14 @@
 
 from datetime import datetime
 from enum import StrEnum, auto
-from typing import Protocol
+from typing import Any, Protocol
 
 from pydantic import BaseModel
 
 from bot.views.messages import Message
 from scheduler.delivery.pacing import Limits
 from scheduler.delivery.sender import Destination
+from storage.tables import Chat, InboxEntry
 
 
 class AttachmentKind(StrEnum):
@@ -65,6 +66,19 @@ class Incoming(BaseModel):
     event: ChatEvent | None = None
     moved_to: int | None = None
     secret: Secret | None = None
+
+    def as_entry(self, chat: Chat, now: datetime, **fields: Any) -> InboxEntry:
+        """The inbox's row for this update."""
+        return InboxEntry(
+            chat_id=chat.id,
+            platform=chat.platform,
+            key=self.key,
+            message_id=None if self.button else self.message_id,
+            written_at=self.at,
+            received_at=now,
+            incoming=self.model_dump(mode="json", exclude_defaults=True),
+            **fields,
+        )
 
     @property
     def has_photo(self) -> bool:

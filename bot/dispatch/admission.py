@@ -17,7 +17,7 @@ from storage import chats, drafts, inbox, outbox, people, watches
 from storage.database import Tx
 from storage.drafts import DraftData
 from storage.enums import Lane, OutboxKind
-from storage.tables import Chat, InboxEntry
+from storage.tables import Chat
 
 MESSAGES_PER_MINUTE = 60  # per chat, by when they were written, so a backlog is no flood
 
@@ -137,17 +137,8 @@ def _store(tx: Tx, chat: Chat, incoming: Incoming, now: datetime) -> None:
     if recent == MESSAGES_PER_MINUTE:
         incoming = incoming.model_copy(update={"event": ChatEvent.FLOOD, "text": "", "foreign_text": None})
     incoming = _without_tokens(incoming)
-    entry = InboxEntry(
-        chat_id=chat.id,
-        platform=chat.platform,
-        key=incoming.key,
-        message_id=None if incoming.button else incoming.message_id,
-        written_at=incoming.at,
-        received_at=now,
-        lane=Lane.EXPRESS if incoming.button or incoming.text.startswith("/") else Lane.IN_ORDER,
-        incoming=incoming.model_dump(mode="json", exclude_defaults=True),
-    )
-    inbox.add(tx, entry)
+    lane = Lane.EXPRESS if incoming.button or incoming.text.startswith("/") else Lane.IN_ORDER
+    inbox.add(tx, incoming.as_entry(chat, now, lane=lane))
 
 
 def _without_tokens(incoming: Incoming) -> Incoming:

@@ -30,7 +30,7 @@ from storage import chats, grants, inbox, outbox
 from storage.database import StorageError, Tx
 from storage.digests import digest
 from storage.enums import InboxState, Lane
-from storage.tables import Chat, Grant, InboxEntry, Json
+from storage.tables import Chat, Grant, Json
 
 log = logging.getLogger(__name__)
 
@@ -169,17 +169,7 @@ def _failed(fault: Exception, say: Translator) -> CallReply:
 def _begin(services: Services, tx: Tx, chat: Chat, grant: Grant, key: str) -> ChatContext:
     now = services.clock.now()
     incoming = Incoming(key=key, address=chat.address, at=now, person_id=grant.person_id, person_name=grant.name)
-    entry = InboxEntry(
-        chat_id=chat.id,
-        platform=chat.platform,
-        key=key,
-        message_id=None,
-        written_at=now,
-        received_at=now,
-        lane=Lane.CALL,
-        state=InboxState.DONE,
-        incoming=incoming.model_dump(mode="json", exclude_defaults=True),
-    )
+    entry = incoming.as_entry(chat, now, lane=Lane.CALL, state=InboxState.DONE)
     tx.add(entry)
     tx.flush()
     outbox.give_way(tx)

@@ -9,7 +9,7 @@ from bot.tools.registry import Arguments, Effect, Result, tool
 from bot.tools.zones import zone_called
 from bot.views import settings as setting_views
 from bot.views.languages import language_called
-from bot.views.messages import short
+from bot.views.messages import first_few, short
 from scheduler import phrases
 from scheduler.agenda import preferences, texts
 from scheduler.agenda.limits import MAX_LEAD_MINUTES, Refused
@@ -20,7 +20,6 @@ from storage import inbox, items
 from storage.enums import ItemKind, Setting
 
 OFF = "off"
-MOST_TITLES = 10
 WAKING_HOURS, TRIP = range(6, 23), timedelta(days=60)
 
 
@@ -110,7 +109,7 @@ def _tell_what_moves(context: ToolContext) -> None:
     say, following = context.say, preferences.following_the_zone(context.agenda)
     if titles := [short(item.title, 40) for item in following if item.kind == ItemKind.REMINDER]:
         context.extras.notes.append(
-            say("These keep their time of day and move with you: {titles}.", titles=_listed(titles))
+            say("These keep their time of day and move with you: {titles}.", titles=first_few(titles))
         )
     context.extras.notes.append(
         say("Appointments and single reminders stay at their moment, and are shown in the new time.")
@@ -129,9 +128,5 @@ def _tell_what_comes_at_night(context: ToolContext, old: ZoneInfo) -> None:
         and schedule_of(reminder.item).zone
     ]
     if at_night:
-        note = say("🌙 These now come at night: {listed}. /list lets you move them.", listed=_listed(at_night))
+        note = say("🌙 These now come at night: {listed}. /list lets you move them.", listed=first_few(at_night))
         context.extras.notes.append(note)
-
-
-def _listed(titles: list[str]) -> str:
-    return ", ".join(titles[:MOST_TITLES] + ["…"] * (len(titles) > MOST_TITLES))

@@ -5,7 +5,19 @@ from pydantic import BaseModel
 
 from bot.views import doses, items, medicines, pushes, settings, todos
 from bot.views.calendars import whereabouts
-from bot.views.messages import Button, Message, bold, button, dotted, in_rows, lines, paragraphs, quoted, short
+from bot.views.messages import (
+    Button,
+    Message,
+    bold,
+    button,
+    dotted,
+    first_few,
+    in_rows,
+    lines,
+    paragraphs,
+    quoted,
+    short,
+)
 from bot.views.translator import Translator
 from scheduler.agenda import overview, undone
 from scheduler.agenda.dosage import is_medicine
@@ -18,7 +30,7 @@ from storage.enums import ItemKind, Setting
 from storage.tables import Chat, Item, JournalEntry, Json
 
 IN_FULL = 3  # with more items, each gets one line
-MOST_WRITES, MOST_TITLES = 100, 10
+MOST_WRITES = 100
 NOTES, LISTED = 200, 2200  # characters; a message has room for 4,096
 MOST_NOTES = 25
 
@@ -108,7 +120,7 @@ def taken_back(say: Translator, entries: list[JournalEntry]) -> Markup:
     titles = list(dict.fromkeys(short(subject(say, entry), 40) for entry in entries))
     if not titles:  # the journal has let them go
         return say("↩️ Taken back.")
-    listed = ", ".join(titles[:MOST_TITLES] + ["…"] * (len(titles) > MOST_TITLES))
+    listed = first_few(titles)
     if any(_first_images(entries).values()) or not all(entry.item for entry in entries):
         return say("↩️ As before: {titles}", titles=listed)
     return say("↩️ Taken back: {titles}", titles=listed)

@@ -26,7 +26,7 @@ BLUE, LIGHT_BLUE = "#1f62c9", "#d5e5fc"
 GREEN, LIGHT_GREEN = "#1d7a4a", "#d3efde"
 AMBER, LIGHT_AMBER = "#b86500", "#ffe9c2"
 VIOLET, LIGHT_VIOLET = "#7a3fc0", "#eadcfa"
-RED, LIGHT_RED = "#d92d32", "#fcdcdc"
+RED = "#d92d32"
 
 
 @dataclass(frozen=True)

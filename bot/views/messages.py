@@ -62,6 +62,11 @@ def quoted(text: str) -> Markup:
     return Markup("<blockquote>💬 {}</blockquote>").format(text)
 
 
+def first_few(titles: Sequence[str], most: int = 10) -> str:
+    """The titles in one line, with "…" for those past `most`."""
+    return ", ".join([*titles[:most], *["…"] * (len(titles) > most)])
+
+
 def short(text: str, most: int) -> str:
     text = " ".join(text.split())
     return text if len(text) <= most else text[: most - 1].rstrip() + "…"
