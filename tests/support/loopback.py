@@ -1,13 +1,24 @@
 """The base of the servers that stand in for Telegram, the model and the weather."""
 
+import os
 import socket
+from contextlib import suppress
+from itertools import cycle, islice
+from random import sample
 
 from aiohttp import web
 
+# Below the ports that the system hands out by itself, and apart for each of pytest's workers.
+_FIRST = 12_000 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 32 * 600
+_PORTS = cycle(sample(range(_FIRST, _FIRST + 600), 600))
+
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """One that nothing else takes before its server listens, or while that restarts."""
+    for port in islice(_PORTS, 600):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise AssertionError("no port is free")
 
 
 class Loopback:
