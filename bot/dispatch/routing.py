@@ -13,6 +13,7 @@ from bot.dispatch import answers, guests
 from bot.dispatch.admission import MESSAGES_PER_MINUTE
 from bot.features import (
     corrections,
+    guide,
     imports,
     intakes,
     managing,
@@ -35,7 +36,7 @@ SHORT_ANSWERS: tuple[Handler, ...] = (
     short_replies.take_done,
     short_replies.take_reply,
     short_replies.take_correction,
-    welcome.take_call_for_help,
+    guide.take_call_for_help,
     ticking.take_order,
 )
 WITHOUT_MODEL: tuple[Handler, ...] = orders.take_order, welcome.take_courtesy, todos.take_implied, intakes.take_note
