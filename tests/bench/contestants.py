@@ -12,6 +12,7 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from scheduler.agenda.writes import Agenda, Author
 from scheduler.time.schedule import Schedule
 from storage import chats
+from storage.copying import copy_rows
 from storage.database import Database
 from storage.schema import migrate
 from storage.tables import Chat
@@ -26,7 +27,15 @@ def _fill_plan(connection, plan):
     connection.executemany("INSERT INTO plan (chat, due) VALUES (?, ?)", plan)
 
 
-class Terminbot:
+class Contestant:
+    processes = 1
+    only = None  # the measures that it takes part in, if not all
+
+    def database_from(self, file):
+        return f"sqlite:///{file}"
+
+
+class Terminbot(Contestant):
     name = "Terminbot"
     program = "-m", "bot", "run"
 
@@ -72,8 +81,27 @@ class Terminbot:
             copy("reminders", **row, item_id=number, next_start=at, next_due=at)
 
 
-class Usual:
+class OnPostgres(Terminbot):
+    only = "card", "throng", "plain", "unpaced", "large_chat"
+
+    def __init__(self, server, processes):
+        self._server, self.processes = server, processes
+        self.name = f"PostgreSQL, {processes} {'process' if processes == 1 else 'processes'}"
+
+    def database_from(self, file):
+        with closing(Database(url := self._server.new_database())) as database:
+            migrate(database)
+            if file.exists():
+                seeded = Database.at(file)
+                with closing(seeded), seeded.reading.connect() as reading, database.engine.begin() as writing:
+                    copy_rows(reading, writing)
+                    writing.exec_driver_sql("ANALYZE")
+        return url
+
+
+class Usual(Contestant):
     name = "The usual design"
+    only = "card", "crowd", "throng", "plain", "lateness", "footprint", "paced", "unpaced", "idle"
     program = "-c", "from tests.bench.usual import application; application.run_polling()"
 
     async def seed(self, file, plan):
@@ -97,8 +125,10 @@ class Usual:
             connection.execute(f"INSERT INTO apscheduler_jobs SELECT {id}, due, pickled({id}, chat, due) FROM plan")
 
 
-class Bare:
+class Bare(Contestant):
     """On httpx, as the library comes, or on aiohttp, as Terminbot sends."""
+
+    only = ("unpaced",)
 
     def __init__(self, transport):
         self.name = f"Bare loop, {transport}"

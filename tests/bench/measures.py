@@ -1,15 +1,14 @@
 """One function per row of the table. Each takes a contestant, a folder of its own and how many times the size."""
 
 import asyncio
-import re
 import time
 from statistics import median, quantiles
 
 from tests.bench.contestants import Terminbot
-from tests.bench.rig import MODEL_SECONDS, UNLIMITED, running
+from tests.bench.large_chat import large_chat
+from tests.bench.rig import BOOKING, MODEL_SECONDS, UNLIMITED, running
 from tests.bench.syncing import first_sync, idle_sync
 
-BOOKING = "Book the dentist for tomorrow at 10:00"
 PLAIN = "/remind in 3 hours Tea", "Remind me tomorrow at 9 to call the garage", "/list", "/today"
 CHATS, PER_CHAT = 20, 10
 YEAR = 365 * 86400
@@ -43,7 +42,7 @@ async def with_pending(who, folder, count):
 async def card(who, folder, times):
     """From a message to its card, in model calls at the median; each chat has 10 items"""
     await who.seed(file := folder / "bot.db", pending(CHATS * PER_CHAT * times, PER_CHAT * times))
-    async with running(who.program, file) as rig:
+    async with running(who, file) as rig:
         seconds = []
         for chat in range(1, CHATS + 1):
             seconds.append(await rig.answer_seconds(chat, BOOKING))
@@ -53,10 +52,19 @@ async def card(who, folder, times):
 
 async def crowd(who, folder, times):
     """20 chats book in the same second: the last card, in model calls"""
-    async with running(who.program, folder / "bot.db") as rig:
+    return await _all_book(who, folder, CHATS * times)
+
+
+async def throng(who, folder, times):
+    """200 chats do"""
+    return await _all_book(who, folder, 10 * CHATS * times)
+
+
+async def _all_book(who, folder, chats):
+    async with running(who, folder / "bot.db") as rig:
         await rig.answer_seconds(10**6, BOOKING)
         await asyncio.sleep(2 * MODEL_SECONDS)
-        seconds = await asyncio.gather(*(rig.answer_seconds(chat + 1, BOOKING) for chat in range(CHATS * times)))
+        seconds = await asyncio.gather(*(rig.answer_seconds(chat + 1, BOOKING) for chat in range(chats)))
     return f"{max(seconds) / MODEL_SECONDS:.2f}"
 
 
@@ -64,7 +72,7 @@ async def plain(who, folder, times):
     """A plain request or a command, 95th percentile; each chat has 10 items"""
     await who.seed(file := folder / "bot.db", pending(50 * PER_CHAT * times, PER_CHAT * times))
     texts = PLAIN if isinstance(who, Terminbot) else PLAIN[:1]
-    async with running(who.program, file) as rig:
+    async with running(who, file) as rig:
         seconds = []
         for n in range(200):
             seconds.append(await rig.answer_seconds(n // 4 + 1, texts[n % len(texts)]))
@@ -77,11 +85,11 @@ async def lateness(who, folder, times):
     """Lateness with a million pending, 99th percentile"""
     file, first = await with_pending(who, folder, 10**6 * times), int(time.time()) + 10
     await who.seed(file, ((n + 1, first + n // STEADY_PER_SECOND) for n in range(STEADY)))
-    async with running(who.program, file) as rig:
+    async with running(who, file) as rig:
         arrived = await rig.messages(STEADY)
         await asyncio.sleep(1)  # until the last is marked
     assert len(arrived) == STEADY
-    return milliseconds(percentile([sent.at - int(re.search(r"\d{10}", sent.text)[0]) for sent in arrived], 99))
+    return milliseconds(percentile(rig.lateness(), 99))
 
 
 async def footprint(who, folder, times):
@@ -90,7 +98,7 @@ async def footprint(who, folder, times):
     starts, memories, lists = ([], []), ([], []), ([], [])
     for _ in range(5):
         for size, file in enumerate(files):
-            async with running(who.program, file) as rig:
+            async with running(who, file) as rig:
                 starts[size].append(rig.start_seconds)
                 for chat in range(1, 11) if isinstance(who, Terminbot) else ():
                     lists[size].append(await rig.answer_seconds(chat, "/list"))
@@ -106,9 +114,9 @@ async def footprint(who, folder, times):
 
 async def _burst(who, folder, times, **limits):
     count = BURST * times
-    due = int(time.time()) + 8 + count // 5000
+    due = int(time.time()) + 15 + count // 5000
     await who.seed(folder / "bot.db", ((chat + 1, due) for chat in range(count)))
-    async with running(who.program, folder / "bot.db", MESSAGES=count, DUE=due, **limits) as rig:
+    async with running(who, folder / "bot.db", MESSAGES=count, DUE=due, **limits) as rig:
         arrived = await rig.messages(count)
     floods = sum(status == 429 for _, status, _ in rig.telegram.errors)
     rate = len(arrived) / (arrived[-1].at - due)
@@ -127,7 +135,7 @@ async def unpaced(who, folder, times):
 
 async def idle(who, folder, times):
     """Idle with a million pending, share of a core"""
-    async with running(who.program, await with_pending(who, folder, 10**6 * times)) as rig:
+    async with running(who, await with_pending(who, folder, 10**6 * times)) as rig:
         await asyncio.sleep(3)
         rig.process.cpu_percent()
         await asyncio.sleep(IDLE_SECONDS)
@@ -136,5 +144,18 @@ async def idle(who, folder, times):
 
 MEASURES = {
     measure.__name__: measure
-    for measure in (card, crowd, plain, lateness, footprint, paced, unpaced, idle, first_sync, idle_sync)
+    for measure in (
+        card,
+        crowd,
+        throng,
+        plain,
+        lateness,
+        footprint,
+        paced,
+        unpaced,
+        idle,
+        large_chat,
+        first_sync,
+        idle_sync,
+    )
 }

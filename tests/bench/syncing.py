@@ -1,12 +1,10 @@
-"""The rows about calendar sync, against a real Radicale. The yardsticks have no sync."""
+"""The rows about calendar sync, against a real Radicale."""
 
 import asyncio
-import re
 import time
 from contextlib import asynccontextmanager
 from datetime import datetime, timedelta
 
-from tests.bench.contestants import Terminbot
 from tests.bench.rig import running
 from tests.support.caldav import Account, alarm, calendar, event, radicale
 from tests.support.process import until
@@ -26,35 +24,27 @@ async def _filled(folder, count):
 
 
 async def _say(rig, text, answer):
-    seen = len(rig.telegram.changed)
-    rig.telegram.deliver(rig.telegram.update(message=rig.telegram.message(1, text=text)))
-    await until(lambda: any(m.chat == 1 and answer in m for m in rig.telegram.changed[seen:]), REMINDER_SECONDS)
+    await rig.shown({"message": rig.telegram.message(1, text=text)}, answer)
 
 
 async def first_sync(who, folder, times):
     """A first sync of 5,000 events, and the latest of four reminders a second in other chats meanwhile"""
-    if not isinstance(who, Terminbot):
-        return ""
     async with _filled(folder, EVENTS * times) as account:
         first, count = int(time.time()) + LEAD_SECONDS, REMINDERS_PER_SECOND * REMINDER_SECONDS
         await who.seed(folder / "bot.db", ((n + 2, first + n // REMINDERS_PER_SECOND) for n in range(count)))
-        async with running(who.program, folder / "bot.db", ALLOWED_PRIVATE_HOSTS="127.0.0.1") as rig:
+        async with running(who, folder / "bot.db", ALLOWED_PRIVATE_HOSTS="127.0.0.1") as rig:
             await asyncio.sleep(first + 1 - time.time())
             began, spent = time.time(), sum(rig.process.cpu_times()[:4])
             await _say(rig, account.command(), f"{EVENTS * times} entries")
             seconds, spent = time.time() - began, sum(rig.process.cpu_times()[:4]) - spent
     assert any("Syncing" in given.get("text", "") for _, given in rig.telegram.calls)
-    others = ((sent.at, int(re.search(r"\d{10}", sent.text)[0])) for sent in rig.telegram.messages if sent.chat != 1)
-    lateness = max(at - due for at, due in others if due >= began)
-    return f"{seconds:.0f} s with {spent:.0f} s of CPU; {lateness * 1000:.0f} ms late"
+    return f"{seconds:.0f} s with {spent:.0f} s of CPU; {max(rig.lateness(began)) * 1000:.0f} ms late"
 
 
 async def idle_sync(who, folder, times):
     """Requests of a sync that finds nothing changed: by itself, and after `/sync`"""
-    if not isinstance(who, Terminbot):
-        return ""
     settings = {"ALLOWED_PRIVATE_HOSTS": "127.0.0.1", "SYNC_SECONDS": 20}
-    async with _filled(folder, 100 * times) as account, running(who.program, folder / "bot.db", **settings) as rig:
+    async with _filled(folder, 100 * times) as account, running(who, folder / "bot.db", **settings) as rig:
         await _say(rig, account.command(), "Connected")
         account.requests.clear()
         await until(lambda: account.requests)

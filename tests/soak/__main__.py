@@ -26,6 +26,7 @@ def options():
     parser.add_argument("--reminders", type=int, default=1000)
     parser.add_argument("--kills", type=int, default=40)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--per-second", type=int, default=200, help="the sender's pace; Telegram's is 30")
     parser.add_argument("--postgres", action="store_true", help="three processes on a PostgreSQL of its own")
     given = parser.parse_args()
     if given.reminders < 1 or given.kills < 0:
@@ -51,7 +52,7 @@ def main():
     given, began, folder = options(), time.monotonic(), Path(tempfile.mkdtemp(prefix="soak-"))
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts with it ignored
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # so that no bot is left running
-    outcome = asyncio.run(soak(given.reminders, given.kills, given.seed, folder, given.postgres))
+    outcome = asyncio.run(soak(given.reminders, given.kills, given.seed, folder, given.postgres, given.per_second))
     print(f"{given.reminders} reminders, seed {given.seed}, {time.monotonic() - began:.0f} s")
     if not report(outcome):
         sys.exit(f"The promise was broken. The bot's log and the chats are in {folder}.")

@@ -30,7 +30,6 @@ KILLS_PER_RESTART = 15  # of the database
 STALLED_SECONDS = 180  # without one message; it only keeps a broken bot from hanging the soak
 SETTINGS = {
     "ALLOWED_USERS": "*",
-    "TELEGRAM_MESSAGES_PER_SECOND": 200,
     "MODEL_CALLS_PER_DAY": 10**9,
     "MODEL_DEADLINE_SECONDS": 3600,
 }
@@ -49,7 +48,7 @@ class Outcome:
     stalled: bool
 
 
-async def soak(reminders, kills, seed, folder, on_postgres):
+async def soak(reminders, kills, seed, folder, on_postgres, per_second):
     (clock := SharedClock(folder / "clock")).start_at(START)
     async with AsyncExitStack() as stack:
         postgres = stack.enter_context(Postgres(fsync=True)) if on_postgres else None
@@ -57,7 +56,8 @@ async def soak(reminders, kills, seed, folder, on_postgres):
         telegram = await stack.enter_async_context(UnreliableTelegram(clock, random.Random(f"{seed} faults")))
         crowd = await stack.enter_async_context(Crowd(telegram, clock, seed, min(reminders // 3 + 1, MOST_PEOPLE)))
         weather = await stack.enter_async_context(OpenMeteo(telegram.now))
-        settings = loopback_settings(telegram, crowd, weather) | SETTINGS | {"DATABASE_URL": url}
+        settings = loopback_settings(telegram, crowd, weather) | SETTINGS
+        settings |= {"DATABASE_URL": url, "TELEGRAM_MESSAGES_PER_SECOND": per_second}
         fleet = await stack.enter_async_context(Fleet(3 if postgres else 1, settings, folder))
         database = stack.enter_context(closing(Database(url)))
         families = Families(telegram, clock)
