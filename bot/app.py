@@ -154,8 +154,8 @@ async def run_telegram(settings: Settings, clock: Clock | None = None) -> None:
             from bot.web.site import Site
 
             await stack.enter_async_context(Site(app.services, intake.accept, app.is_healthy).serving())
-        await intake.connect()
         _keep_pauses_short()
+        await intake.connect()
         await app.work(intake.run)
 
 

@@ -5,12 +5,14 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, select, update
 from sqlalchemy.orm import selectinload
 
 from storage.database import Tx, announce
 from storage.enums import Hold, InboxState, ItemKind
 from storage.tables import Calendar, Chat, InboxEntry, Item, JournalEntry, Resource
+
+_OF_CHAT = select(Calendar).filter_by(chat_id=bindparam("chat")).order_by(Calendar.id)
 
 
 class Standing(NamedTuple):
@@ -33,7 +35,7 @@ class Due(NamedTuple):
 
 
 def of_chat(tx: Tx, chat: Chat) -> list[Calendar]:
-    return list(tx.scalars(select(Calendar).filter_by(chat_id=chat.id).order_by(Calendar.id)))
+    return list(tx.scalars(_OF_CHAT, {"chat": chat.id}))
 
 
 def by_id(tx: Tx, chat: Chat, calendar_id: int) -> Calendar | None:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar, get_args
 from urllib.parse import quote
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func, make_url, select
@@ -19,7 +19,7 @@ from sqlalchemy.orm import Session
 
 T = TypeVar("T")
 Tx = Session
-Topic = Literal["inbox", "outbox", "schedule", "erasure", "sync"]
+Topic = Literal["outbox", "inbox", "schedule", "erasure", "sync"]  # rung in this order, since someone awaits an answer
 
 CHANNEL = "terminbot"
 BUSY_SECONDS = 2
@@ -97,7 +97,7 @@ class Database:
     async def run(self, work: Callable[[Tx], T]) -> T:
         """Run `work` in one transaction, and return once that is committed."""
         result, topics = await asyncio.get_running_loop().run_in_executor(self._writers, self._commit, work)
-        for topic in topics:
+        for topic in sorted(topics, key=get_args(Topic).index):
             self.ring(topic)
         return result
 

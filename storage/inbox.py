@@ -7,7 +7,7 @@ from sqlalchemy import BigInteger, and_, bindparam, exists, func, or_, select, u
 from sqlalchemy.orm import aliased
 
 from storage import chats
-from storage.database import Tx, announce
+from storage.database import Tx, announce, is_postgres
 from storage.enums import InboxState, Lane
 from storage.presence import other_workers
 from storage.tables import Chat, InboxEntry
@@ -26,7 +26,7 @@ _IS_HELD_UP = exists().where(
     _other.chat_id == InboxEntry.chat_id, _other.state == InboxState.WAITING, _IS_AHEAD, ~_IS_PASSED
 )
 _CLAIMABLE = (
-    select(InboxEntry.id)
+    select(InboxEntry.id, InboxEntry.worker)
     .where(InboxEntry.state == InboxState.WAITING, InboxEntry.platform == bindparam("platform"), ~_IS_HELD_UP)
     .where(or_(InboxEntry.worker.is_(None), InboxEntry.worker.not_in(_holders)))  # checked again once the row is locked
     .order_by(InboxEntry.id)
@@ -34,24 +34,21 @@ _CLAIMABLE = (
     .with_for_update(skip_locked=True)
 )
 _CLAIM = update(InboxEntry).where(InboxEntry.id.in_(bindparam("ids"))).values(worker=bindparam("claimant"))
-_WITH_KEY = select(InboxEntry.id).filter_by(chat_id=bindparam("chat"), key=bindparam("key"))
-_COUNT_BETWEEN = select(func.count()).where(
+_IS_KNOWN = exists().where(InboxEntry.chat_id == bindparam("chat"), InboxEntry.key == bindparam("key"))
+_COUNT_UNLESS_KNOWN = select(func.count(), _IS_KNOWN.correlate(None)).where(
     InboxEntry.lane != Lane.CALL,
     InboxEntry.chat_id == bindparam("chat"),
     InboxEntry.written_at.between(bindparam("since"), bindparam("until")),
 )
-_ONE = InboxEntry.id == bindparam("turn")
-_LOCK_ITS_CHATS = chats.locking_with_managed(select(InboxEntry.chat_id).where(_ONE).scalar_subquery())
-_LOCK_TURN = select(InboxEntry).where(_ONE).with_for_update()
+_ITS_CHAT = select(_other.chat_id).where(_other.id == bindparam("turn")).scalar_subquery()
+_LOCK_WITH_CHATS = (
+    chats.locking_with_managed(_ITS_CHAT).add_columns(InboxEntry).join(InboxEntry, InboxEntry.id == bindparam("turn"))
+)
 
 
 def add(tx: Tx, entry: InboxEntry) -> None:
     tx.add(entry)
     announce(tx, "inbox")
-
-
-def has(tx: Tx, chat: Chat, key: str) -> bool:
-    return tx.scalar(_WITH_KEY, {"chat": chat.id, "key": key}) is not None
 
 
 def with_key(tx: Tx, chat: Chat, key: str) -> InboxEntry | None:
@@ -63,9 +60,12 @@ def count_calls(tx: Tx, chat: Chat, since: datetime) -> int:
     return tx.scalar(select(func.count()).where(*calls)) or 0
 
 
-def count_between(tx: Tx, chat: Chat, since: datetime, until: datetime) -> int:
-    """Without other programs' calls, which must not use up the person's share."""
-    return tx.scalar(_COUNT_BETWEEN, {"chat": chat.id, "since": since, "until": until}) or 0
+def count_before(tx: Tx, chat: Chat, key: str, since: datetime, until: datetime) -> int | None:
+    """The person's updates in that span, which other programs' calls are not; None if this one is known."""
+    count, is_known = tx.execute(
+        _COUNT_UNLESS_KNOWN, {"chat": chat.id, "key": key, "since": since, "until": until}
+    ).one()
+    return None if is_known else count
 
 
 def claim(tx: Tx, platform: str, worker: int, running: Collection[int], most: int) -> list[int]:
@@ -75,17 +75,23 @@ def claim(tx: Tx, platform: str, worker: int, running: Collection[int], most: in
     """
     others = other_workers(tx, worker)
     given = {"platform": platform, "others": others, "holders": others, "running": list(running), "most": most}
-    ids = list(tx.scalars(_CLAIMABLE, given))
-    if ids:
-        tx.connection().execute(_CLAIM, {"ids": ids, "claimant": worker})
-    return ids
+    found, name = dict(tx.execute(_CLAIMABLE, given).all()), _name(tx, worker)
+    if unnamed := [turn for turn, holder in found.items() if holder != name]:
+        tx.connection().execute(_CLAIM, {"ids": unnamed, "claimant": name})
+    return list(found)
 
 
 def held(tx: Tx, turn_id: int, worker: int) -> tuple[Chat, InboxEntry] | None:
     """The turn with its locked chat, unless it is over or another worker has taken it."""
-    locked, entry = tx.scalars(_LOCK_ITS_CHATS, {"turn": turn_id}).all(), tx.scalar(_LOCK_TURN, {"turn": turn_id})
-    chat = next((chat for chat in locked if entry and chat.id == entry.chat_id), None)
-    return (chat, entry) if chat and entry and entry.state == InboxState.WAITING and entry.worker == worker else None
+    for chat, entry in tx.execute(_LOCK_WITH_CHATS, {"turn": turn_id}).all():
+        if (entry.chat_id, entry.state, entry.worker) == (chat.id, InboxState.WAITING, _name(tx, worker)):
+            return chat, entry
+    return None
+
+
+def _name(tx: Tx, worker: int) -> int | None:
+    """The one worker on a SQLite file needs none, which spares each turn a commit."""
+    return worker if is_postgres(tx) else None
 
 
 def waiting(tx: Tx, chat: Chat) -> list[InboxEntry]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import UTC, datetime
 
-from sqlalchemy import bindparam, delete, func, select
+from sqlalchemy import bindparam, delete, func, select, union_all
 from sqlalchemy.orm import contains_eager, selectinload
 
 from storage.database import Tx
@@ -21,7 +21,9 @@ _COUNT_UNFINISHED = _UNFINISHED.with_only_columns(func.count(Item.id))
 _COMING = _UNFINISHED.where(Item.kind != ItemKind.BRIEFING, Item.starts_at < NO_DATE)
 _OVERLAPPING = _COMING.where(Item.starts_at < bindparam("until"))
 _SERIES = _COMING.where(Item.repeats)
-_SINGLES = _COMING.where(~Item.repeats).order_by(Item.starts_at, Item.id).limit(bindparam("most"))
+_OVERLAPPING_SINGLES = _OVERLAPPING.where(~Item.repeats)
+_FIRST_SINGLES = _COMING.where(~Item.repeats).order_by(Item.starts_at, Item.id).limit(bindparam("most"))
+_NEXT = select(Item).from_statement(union_all(_SERIES, select(_FIRST_SINGLES.subquery())))
 
 
 def by_id(tx: Tx, chat: Chat, item_id: int) -> Item | None:
@@ -50,15 +52,16 @@ def overlapping(tx: Tx, chat: Chat, since: datetime, until: datetime) -> list[It
 
 
 def overlapping_singles(tx: Tx, chat: Chat, since: datetime, until: datetime) -> list[Item]:
-    return list(tx.scalars(_OVERLAPPING.where(~Item.repeats), {"chat": chat.id, "since": since, "until": until}))
+    return list(tx.scalars(_OVERLAPPING_SINGLES, {"chat": chat.id, "since": since, "until": until}))
 
 
 def series(tx: Tx, chat: Chat, since: datetime) -> list[Item]:
     return list(tx.scalars(_SERIES, {"chat": chat.id, "since": since}))
 
 
-def singles(tx: Tx, chat: Chat, since: datetime, most: int) -> list[Item]:
-    return list(tx.scalars(_SINGLES, {"chat": chat.id, "since": since, "most": most}))
+def next_ones(tx: Tx, chat: Chat, since: datetime, most: int) -> list[Item]:
+    """All series, and the first of the single items."""
+    return list(tx.scalars(_NEXT, {"chat": chat.id, "since": since, "most": most}))
 
 
 def without_zone(tx: Tx, chat: Chat, since: datetime) -> list[Item]:

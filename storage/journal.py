@@ -15,7 +15,7 @@ _OF_TURN = (
     select(JournalEntry).filter_by(chat_id=bindparam("chat"), turn_id=bindparam("turn")).order_by(JournalEntry.id)
 )
 _FIRST_OF_TURN = _OF_TURN.limit(bindparam("most"))
-_ALL_OF_TURN = _OF_TURN.options(joinedload(JournalEntry.item).selectinload(Item.reminders))  # it may have hundreds
+_ALL_OF_TURN = _OF_TURN.options(joinedload(JournalEntry.item).joinedload(Item.reminders))  # it may have hundreds
 
 
 def _standing(chat: Chat) -> Select[JournalEntry]:
@@ -24,7 +24,7 @@ def _standing(chat: Chat) -> Select[JournalEntry]:
 
 def of_turn(tx: Tx, chat: Chat, turn_id: int, most: int | None = None) -> list[JournalEntry]:
     query = _ALL_OF_TURN if most is None else _FIRST_OF_TURN
-    return list(tx.scalars(query, {"chat": chat.id, "turn": turn_id, "most": most}))
+    return list(tx.scalars(query, {"chat": chat.id, "turn": turn_id, "most": most}).unique())
 
 
 def to_undo(tx: Tx, chat: Chat, turn_id: int, most: int, below: int | None = None) -> list[JournalEntry]:

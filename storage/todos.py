@@ -12,6 +12,9 @@ from storage.tables import Chat, Firing, Item, Reminder
 
 _TODOS = select(Item).filter_by(chat_id=bindparam("chat"), kind=ItemKind.TODO, cancelled=False)
 _OPEN = _TODOS.where(Item.done_at.is_(None))
+_BEGUN = _OPEN.where(Item.starts_at < bindparam("until"))
+_COUNT_UNDATED = _OPEN.where(Item.starts_at > NO_DATE).with_only_columns(func.count())
+_LIST_NAMES = _TODOS.with_only_columns(Item.list_name).distinct()
 _BY_URGENCY = func.coalesce(Item.priority, Priority.NORMAL.value), Item.starts_at, Item.id
 
 _other = aliased(Firing)
@@ -24,6 +27,17 @@ _LEFT_OPEN = (
     .options(_WHOLE)
 )
 _OF_ITEMS = _FIRINGS.join(Firing).options(_WHOLE)
+_UNANSWERED = _OF_ITEMS.where(
+    Item.id == bindparam("item"), Firing.state.in_([FiringState.OPEN, FiringState.SNOOZED])
+).order_by(Firing.id)
+_DONE_AHEAD = (
+    select(Item.id, Firing.starts_at)
+    .select_from(Firing)
+    .join(Reminder)
+    .join(Item)
+    .where(Firing.chat_id == bindparam("chat"), Firing.due_at >= bindparam("since"), Firing.done_at < Firing.due_at)
+    .where(Item.kind == ItemKind.REMINDER, Firing.sent_at.is_(None))
+)
 
 
 def open_ones(tx: Tx, chat: Chat, most: int, list_name: str | None = None) -> list[Item]:
@@ -39,7 +53,7 @@ def titled(tx: Tx, chat: Chat, list_name: str | None, title: str) -> list[Item]:
 
 
 def count_undated(tx: Tx, chat: Chat) -> int:
-    return tx.scalar(_OPEN.where(Item.starts_at > NO_DATE).with_only_columns(func.count()), {"chat": chat.id}) or 0
+    return tx.scalar(_COUNT_UNDATED, {"chat": chat.id}) or 0
 
 
 def lists(tx: Tx, chat: Chat) -> dict[str, int]:
@@ -50,12 +64,12 @@ def lists(tx: Tx, chat: Chat) -> dict[str, int]:
 
 def list_names(tx: Tx, chat: Chat) -> list[str]:
     """Also of the lists on which all is done."""
-    return [name for name in tx.scalars(_TODOS.with_only_columns(Item.list_name).distinct(), {"chat": chat.id}) if name]
+    return [name for name in tx.scalars(_LIST_NAMES, {"chat": chat.id}) if name]
 
 
 def begun(tx: Tx, chat: Chat, until: datetime) -> list[Item]:
     """The open ones whose due day or moment begins before then."""
-    return list(tx.scalars(_OPEN.where(Item.starts_at < until), {"chat": chat.id}))
+    return list(tx.scalars(_BEGUN, {"chat": chat.id, "until": until}))
 
 
 def doable(tx: Tx, chat: Chat, now: datetime) -> list[Item]:
@@ -76,14 +90,9 @@ def left_open(tx: Tx, chat: Chat) -> list[Firing]:
 
 def unanswered(tx: Tx, item: Item) -> list[Firing]:
     """The item's open and snoozed firings, the oldest first."""
-    query = _OF_ITEMS.where(Item.id == item.id, Firing.state.in_([FiringState.OPEN, FiringState.SNOOZED]))
-    return list(tx.scalars(query.order_by(Firing.id), {"chat": item.chat_id}))
+    return list(tx.scalars(_UNANSWERED, {"chat": item.chat_id, "item": item.id}))
 
 
 def done_ahead(tx: Tx, chat: Chat, since: datetime) -> set[tuple[int, datetime]]:
     """The item and the start of each stand-alone reminder since then that was done before it rang."""
-    query = select(Item.id, Firing.starts_at).select_from(Firing).join(Reminder).join(Item)
-    query = query.where(Firing.chat_id == chat.id, Firing.due_at >= since, Firing.done_at < Firing.due_at)
-    return {
-        (id, start) for id, start in tx.execute(query.where(Item.kind == ItemKind.REMINDER, Firing.sent_at.is_(None)))
-    }
+    return {(id, start) for id, start in tx.execute(_DONE_AHEAD, {"chat": chat.id, "since": since})}

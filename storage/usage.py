@@ -1,8 +1,9 @@
 """Counts of requests, model calls and tokens."""
 
+from collections import Counter
 from datetime import date
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import Date, bindparam, func, select, text
 
 from storage.database import Tx
 from storage.tables import Chat, Usage
@@ -10,16 +11,18 @@ from storage.tables import Chat, Usage
 COUNTS = "requests", "model_requests", "calls", "input_tokens", "cached_tokens", "output_tokens"
 HOSTED = "web_search_calls", "file_search_calls", "code_interpreter_calls", "mcp_calls"
 
-_OF_PERSON = select(Usage).filter_by(day=bindparam("day"), person_id=bindparam("person"))
-_IN_CHAT = _OF_PERSON.filter_by(chat_id=bindparam("chat"))
-_CALLS = _OF_PERSON.with_only_columns(func.sum(Usage.calls))
+_NAMES = *COUNTS, *HOSTED
+_CALLS = select(func.sum(Usage.calls)).where(Usage.day == bindparam("day"), Usage.person_id == bindparam("person"))
+_ADD = text(
+    f"INSERT INTO usage (day, person_id, chat_id, {', '.join(_NAMES)}) "
+    f"VALUES (:day, :person, :chat, :{', :'.join(_NAMES)}) ON CONFLICT (day, person_id, chat_id) "
+    f"DO UPDATE SET {', '.join(f'{name} = usage.{name} + excluded.{name}' for name in _NAMES)}"
+).bindparams(bindparam("day", type_=Date))
 
 
-def of(tx: Tx, chat: Chat, person_id: int, day: date) -> Usage:
-    """The row to count in. The chat's lock guards it."""
-    if not (row := tx.scalar(_IN_CHAT, {"day": day, "person": person_id, "chat": chat.id})):
-        tx.add(row := Usage(day=day, person_id=person_id, chat_id=chat.id))
-    return row
+def add(tx: Tx, chat: Chat, person_id: int, day: date, counts: Counter[str]) -> None:
+    given = {name: counts[name] for name in _NAMES}
+    tx.connection().execute(_ADD, given | {"day": day, "person": person_id, "chat": chat.id})
 
 
 def calls_by(tx: Tx, person_id: int, day: date) -> int:
@@ -27,6 +30,5 @@ def calls_by(tx: Tx, person_id: int, day: date) -> int:
 
 
 def totals(tx: Tx, since: date) -> dict[str, int]:
-    names = *COUNTS, *HOSTED
-    sums = tx.execute(select(*(func.sum(getattr(Usage, name)) for name in names)).where(Usage.day >= since)).one()
-    return {name: int(value or 0) for name, value in zip(names, sums, strict=True)}
+    sums = tx.execute(select(*(func.sum(getattr(Usage, name)) for name in _NAMES)).where(Usage.day >= since)).one()
+    return {name: int(value or 0) for name, value in zip(_NAMES, sums, strict=True)}

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import delete, exists, or_, select, update
+from sqlalchemy import bindparam, delete, exists, or_, select, update
 
 from storage.database import Tx
 from storage.digests import digest
@@ -13,15 +13,16 @@ from storage.tables import Chat, InboxEntry, JournalEntry, Watch, WatchLink
 LINK_PREFIX = "watch-"
 
 _ALL = select(Watch).order_by(Watch.id)
+_OF_CHAT = _ALL.where(or_(Watch.chat_id == bindparam("chat"), Watch.watcher_id == bindparam("chat")))
 
 
 def by_id(tx: Tx, chat: Chat, watch_id: int) -> Watch | None:
     """One that the chat is a side of."""
-    return tx.scalar(_ALL.filter_by(id=watch_id).where(or_(Watch.chat_id == chat.id, Watch.watcher_id == chat.id)))
+    return tx.scalar(_OF_CHAT.filter_by(id=watch_id), {"chat": chat.id})
 
 
-def has_any(tx: Tx, chat: Chat) -> bool:
-    return bool(tx.scalar(select(exists().where(or_(Watch.chat_id == chat.id, Watch.watcher_id == chat.id)))))
+def on_either_side(tx: Tx, chat: Chat) -> list[Watch]:
+    return list(tx.scalars(_OF_CHAT, {"chat": chat.id}))
 
 
 def between(tx: Tx, chat_id: int, watcher_id: int) -> Watch | None:

@@ -1,4 +1,4 @@
-"""The tool loop. Each reply is saved before its tools run, so a turn resumes where a crash left it."""
+"""The tool loop. A reply is saved with what its tools write, so a turn resumes where a crash left it."""
 
 from dataclasses import replace
 from functools import partial
@@ -24,8 +24,9 @@ def begin(context: ChatContext) -> Job:
     dialogue = context.progress.dialogue = context.progress.dialogue or fresh
     if not dialogue.steps and spending.is_over_limit(context):
         return partial(_end, ModelFailure(FailureKind.DAILY_LIMIT), dialogue)
+    job = partial(_converse, prompt.opening(context, dialogue), Offer(context), dialogue)
     inbox.move_to_model(context.tx, context.entry)
-    return partial(_converse, prompt.opening(context, dialogue), Offer(context), dialogue)
+    return job
 
 
 async def _converse(opening: Prompt, offer: Offer, dialogue: Dialogue, turn: Turn) -> None:
@@ -41,7 +42,8 @@ async def _converse(opening: Prompt, offer: Offer, dialogue: Dialogue, turn: Tur
                     step = await models.ask(_prompt(opening, offer, dialogue), deadline - clock.monotonic())
                     offer.mark_calls(step)
                     await chain.keep_track(turn, step)
-                    dialogue = await turn.step(partial(_record, step))
+                    dialogue.steps.append(_admitted(step, dialogue, turn.has_card))
+                    turn.defer(partial(_record, dialogue.steps[-1], len(dialogue.steps)))
                 else:  # resumed after the operator removed it
                     raise ModelFailure(FailureKind.OUTAGE)
     except ModelFailure as failure:
@@ -62,18 +64,22 @@ def _prompt(opening: Prompt, offer: Offer, dialogue: Dialogue) -> Prompt:
     )
 
 
-def _record(step: Step, context: ChatContext) -> Dialogue:
-    dialogue = rounds.dialogue_of(context)
-    spending.count_step(context, step)
+def _admitted(step: Step, dialogue: Dialogue, has_card: bool) -> Step:
+    """The reply as it counts: without calls that may not run, and with an answer to an empty "done"."""
     is_last = len(dialogue.steps) == MAX_ROUNDS - 1
-    has_done_something = context.has_card or dialogue.held or dialogue.has_acted_outside or step.found.files
+    has_done_something = has_card or dialogue.held or dialogue.has_acted_outside or step.found.files
     is_empty_claim = step.purpose == ReplyKind.DONE and not (step.calls or has_done_something)
     if step.failure or (is_last and step.calls):  # not every provider obeys tool_choice
-        step = Step(failure=step.failure, tokens=step.tokens, found=step.found)
-    elif is_empty_claim and not is_last and not any(earlier.follow_up for earlier in dialogue.steps):
+        return Step(failure=step.failure, tokens=step.tokens, found=step.found)
+    if is_empty_claim and not is_last and not any(earlier.follow_up for earlier in dialogue.steps):
         step.follow_up = NO_WRITE
-    dialogue.steps.append(step)
-    return dialogue
+    return step
+
+
+def _record(step: Step, position: int, context: ChatContext) -> None:
+    if len(steps := rounds.dialogue_of(context).steps) < position:
+        steps.append(step.model_copy(deep=True))  # the transaction adds results, and may be rolled back
+        spending.count_step(context, step)
 
 
 def _is_over(dialogue: Dialogue) -> bool:

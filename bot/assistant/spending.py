@@ -21,11 +21,7 @@ def check_limit(context: ChatContext) -> None:
 
 
 def count_call(context: ChatContext, tokens: Tokens) -> None:
-    counts = usage.of(context.tx, context.chat, context.incoming.person_id, context.now.date())
-    counts.calls += 1
-    counts.input_tokens += tokens.input
-    counts.cached_tokens += tokens.cached
-    counts.output_tokens += tokens.output
+    context.used.update(calls=1, input_tokens=tokens.input, cached_tokens=tokens.cached, output_tokens=tokens.output)
     so_far = context.progress.tokens or Tokens()
     context.progress.tokens = Tokens(**{name: getattr(so_far, name) + count for name, count in tokens})
     context.services.metrics.used_tokens(tokens.model_dump())
@@ -34,12 +30,7 @@ def count_call(context: ChatContext, tokens: Tokens) -> None:
 def count_step(context: ChatContext, step: Step) -> None:
     """Count a reply, with the calls that the provider made within it to its own tools."""
     count_call(context, step.tokens)
-    for call in step.found.calls:
-        counts, column = (
-            usage.of(context.tx, context.chat, context.incoming.person_id, context.now.date()),
-            f"{call.kind}_calls",
-        )
-        setattr(counts, column, getattr(counts, column) + 1)
+    context.used.update(f"{call.kind}_calls" for call in step.found.calls)
 
 
 def report(context: ChatContext, failure: ModelFailure) -> None:

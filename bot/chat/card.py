@@ -28,6 +28,7 @@ def update(context: ChatContext) -> None:
     if not is_written and row.content == content:
         return
     row.content, progress.has_card = content, True
+    progress.has_managed |= bool(added.managed)
     if items := [entry.item.id for entry in written if entry.item]:
         progress.card_items = sorted({*items, *progress.card_items})[:2]
         row.item_id = items[0] if len(progress.card_items) == 1 else None
@@ -40,7 +41,7 @@ def update(context: ChatContext) -> None:
 
 def send_to_managed(context: ChatContext) -> None:
     """At the turn's end, each chat that it changed for someone else gets the card too."""
-    if not (context.managed or (context.progress.tokens and context.progress.has_card)):
+    if not (context.managed or context.progress.has_managed):
         return
     tx, now, turn_id = context.tx, context.now, context.entry.id
     for watch in watches.managed_by(tx, context.chat):

@@ -1,18 +1,22 @@
 """What a handler has at hand: a tool's context, and the message that began the turn."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import datetime
 from typing import Self
 
 from bot.chat import access
 from bot.chat.platform import Incoming
 from bot.chat.progress import Progress
 from bot.chat.services import Services
+from bot.chat.situation import Situation
 from bot.tools.context import ToolContext
+from scheduler.agenda.next_due import DAY
 from scheduler.agenda.writes import Author
-from storage import outbox
+from storage import outbox, usage
 from storage.database import Tx
 from storage.tables import Chat, InboxEntry, Link
 
@@ -31,8 +35,15 @@ class ChatContext(ToolContext):
             entry.id, incoming.at, entry.message_id, incoming.thread, incoming.person_id, incoming.person_name
         )
         super().__init__(tx, chat, services.clock.now(), author)
+        self.agenda.may_have_written = self.progress.has_card
+        self.situation = Situation(tx, chat, self._day_before)
+        self.used: Counter[str] = Counter()  # requests, model calls and tokens, by their columns
         if self.progress.corrects:
             self.count_from_first_version()
+
+    def store_usage(self) -> None:
+        if self.used:
+            usage.add(self.tx, self.chat, self.incoming.person_id, self.now.date(), self.used)
 
     def count_from_first_version(self) -> None:
         """An edit that corrects a request means its times as of when it was first written."""
@@ -43,7 +54,12 @@ class ChatContext(ToolContext):
         with super().acting_for(watch_id) as theirs:
             theirs.pressed = None  # a message's id means nothing in another chat
             theirs.incoming = self.incoming.model_copy(update={"reply_to": None})
+            theirs.situation = Situation(self.tx, theirs.chat, self._day_before)
             yield theirs
+
+    @property
+    def _day_before(self) -> datetime:
+        return min(self.now, self.incoming.at) - DAY
 
     def reword(self, words: str) -> None:
         """Go on as if the person had written these."""

@@ -60,6 +60,7 @@ class Progress(BaseModel):
     undoing: int | None = None  # the turn that this one takes back in steps
     imported: ImportCounts = ImportCounts()
     has_card: bool = False
+    has_managed: bool = False  # whether it has written to a chat that its own manages
     card_items: list[int] = []  # two at most, which tells one from many
     dialogue: Dialogue | None = None
     tokens: Tokens | None = None  # None: no model was asked

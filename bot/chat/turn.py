@@ -17,7 +17,7 @@ from bot.chat.services import Services
 from bot.tools.context import NeedsZone
 from bot.views import refusals
 from bot.views.messages import short
-from storage import inbox, usage
+from storage import inbox
 from storage.database import Tx, announce
 from storage.enums import InboxState
 
@@ -33,10 +33,17 @@ class TurnLost(Exception):
 
 
 class Turn:
-    incoming: Incoming  # known from the first step on
+    # These two are known from the first step on.
+    incoming: Incoming
+    has_card: bool
 
     def __init__(self, services: Services, turn_id: int, worker: int) -> None:
         self.services, self.id, self.worker = services, turn_id, worker
+        self._deferred: list[Callable[[ChatContext], None]] = []
+
+    def defer(self, work: Callable[[ChatContext], None]) -> None:
+        """Have `work` open the next step that commits. It may run twice, as a commit's answer can get lost."""
+        self._deferred.append(work)
 
     async def step(self, work: Callable[[ChatContext], T]) -> T:
         """Run `work` in a transaction of its own."""
@@ -47,12 +54,15 @@ class Turn:
             context = ChatContext(self.services, tx, *held)
             self.incoming = context.incoming
             old_language = context.chat.language
+            for earlier in self._deferred:
+                earlier(context)
             result = work(context)
-            card.update(context)
-            context.entry.progress = context.progress.model_dump(mode="json", exclude_defaults=True)
+            _keep(context)
+            self.has_card = context.has_card
             return result, old_language, context.chat.language if context.chat in tx else None
 
         result, old_language, language = await self.services.database.run(within)
+        self._deferred.clear()
         if language != old_language:
             await self.services.platform.show_menu(self.incoming.address, language)
         return result
@@ -95,12 +105,17 @@ def close(context: ChatContext, state: InboxState) -> None:
             context.say("🔕 {title} is so soon that I set no reminder.", title=short(item.title, 60))
         )
     card.send_to_managed(context)
+    card.update(context)
     context.entry.state = state
     if not (context.incoming.button or context.incoming.event):
-        counts = usage.of(context.tx, context.chat, context.incoming.person_id, context.now.date())
-        counts.requests += 1
-        counts.model_requests += context.progress.tokens is not None
+        context.used.update(requests=1, model_requests=int(context.progress.tokens is not None))
     announce(context.tx, "inbox")
+
+
+def _keep(context: ChatContext) -> None:
+    card.update(context)
+    context.entry.progress = context.progress.model_dump(mode="json", exclude_defaults=True)
+    context.store_usage()
 
 
 def _park(context: ChatContext) -> None:

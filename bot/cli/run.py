@@ -1,6 +1,6 @@
 import asyncio
+import gc
 
-from bot.app import run_telegram, until_signalled
 from bot.config import logs, settings
 
 
@@ -9,4 +9,7 @@ def run() -> None:
     given = settings.load()
     given.check_for_running()
     logs.configure(given)
+    gc.set_threshold(1_000_000)  # until the bot is up: imports leave no garbage, and looking for some slows them
+    from bot.app import run_telegram, until_signalled
+
     asyncio.run(until_signalled(run_telegram(given)))

@@ -81,7 +81,7 @@ def _admit(tx: Tx, services: Services, incoming: Incoming, now: datetime) -> Non
     )
     if incoming.language and not (known and chat.is_group):
         chat.heard_language = incoming.language
-    if incoming.secret and admitter is not None and not inbox.has(tx, chat, incoming.key):
+    if incoming.secret and admitter is not None and not inbox.with_key(tx, chat, incoming.key):
         outbox.queue(tx, chat, OutboxKind.DELETE, now, message_id=incoming.message_id)
     may_open = not chat.is_group and (admitter is not None or access.is_guest(chat))
     if may_open and incoming.text.startswith(f"/start {watches.LINK_PREFIX}"):
@@ -129,10 +129,8 @@ def _decline(tx: Tx, chat: Chat, incoming: Incoming, now: datetime) -> None:
 
 
 def _store(tx: Tx, chat: Chat, incoming: Incoming, now: datetime) -> None:
-    if inbox.has(tx, chat, incoming.key):
-        return
-    recent = inbox.count_between(tx, chat, incoming.at - timedelta(minutes=1), incoming.at)
-    if recent > MESSAGES_PER_MINUTE:
+    recent = inbox.count_before(tx, chat, incoming.key, incoming.at - timedelta(minutes=1), incoming.at)
+    if recent is None or recent > MESSAGES_PER_MINUTE:
         return
     if recent == MESSAGES_PER_MINUTE:
         incoming = incoming.model_copy(update={"event": ChatEvent.FLOOD, "text": "", "foreign_text": None})

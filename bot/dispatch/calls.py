@@ -222,3 +222,4 @@ def _keep(context: ChatContext, finished: FinishedCall) -> None:
     for drawing in context.drawings:
         reply(context, drawing.text, drawing.buttons, file=drawing.file, photo=drawing.photo)
     context.entry.progress = finished.model_dump(mode="json")
+    context.store_usage()

@@ -21,7 +21,7 @@ from scheduler.agenda import answers, intake, plans, stock
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.medicines import current
 from scheduler.phrases import Deed, IntakeReport, Unreadable
-from storage import conversation, firings
+from storage import firings
 from storage.drafts import DraftData
 from storage.enums import ItemKind
 from storage.tables import Firing, Item
@@ -200,9 +200,9 @@ def _addressed(context: ChatContext) -> Firing | None:
         link = context.replied_to
         found = firings.by_id(context.tx, context.chat, link.firing_id or 0) if link else None
     else:
-        found = next(iter(firings.latest(context.tx, context.chat, context.incoming.at - JUST_CAME, 1)), None)
-        talks = [each.at for each in conversation.recall(context.tx, context.chat) if Dialogue(**each.data).steps]
-        if found and found.sent_at and talks and talks[-1] >= found.sent_at:
+        found = next(iter(context.situation.delivered(context.incoming.at - JUST_CAME)), None)
+        exchanges = context.situation.exchanges
+        if found and found.sent_at and any(e.at >= found.sent_at and Dialogue(**e.data).steps for e in exchanges):
             return None
     return found if found and found.reminder.item.kind == ItemKind.MEDICINE else None
 

@@ -94,7 +94,7 @@ def answer_passed(context: ChatContext, passed: PassedQuestion) -> Job | None:
 
 def take_words(context: ChatContext) -> Job | None:
     """A message that is plainly meant for someone whom this chat manages."""
-    everyone = [] if context.chat.is_group else watches.managed_by(context.tx, context.chat)
+    everyone = [] if context.chat.is_group else context.situation.managed
     if not (said := others.addressed(context.text, [watch.name for watch in everyone])):
         raise NotAnAnswer
     context.chat.question_id = None

@@ -24,7 +24,7 @@ from scheduler import phrases
 from scheduler.agenda import readings, texts
 from scheduler.agenda.limits import Refused
 from scheduler.phrases import Purpose, Reading, Request, Unreadable
-from scheduler.phrases.todos import read_todo, says_no_date
+from scheduler.phrases.todos import read_chore, says_no_date
 from scheduler.time.rules import BadRule
 from scheduler.time.schedule import Schedule
 from storage.enums import ItemKind
@@ -35,8 +35,8 @@ PURPOSES = {ItemKind.REMINDER: Purpose.REMINDER, ItemKind.APPOINTMENT: Purpose.A
 
 @command("remind", later("Set a reminder"))
 def remind(context: ChatContext, argument: str) -> None:
-    if (chore := read_todo(argument, context.written, context.say.locale)).wait:
-        return todos.add_all(context, [chore])
+    if todo := read_chore(argument, context.written, context.say.locale):
+        return todos.add_all(context, [todo])
     found = _of_command(context, ItemKind.REMINDER, argument)
     replied_to = context.incoming.foreign_text or ""
     return take_all(context, ItemKind.REMINDER, [replace(each, text=each.text or replied_to) for each in found])

@@ -18,7 +18,7 @@ from scheduler import phrases
 from scheduler.agenda import answers, intake
 from scheduler.agenda.dosage import is_medicine
 from scheduler.phrases import Unreadable
-from storage import conversation, firings, journal, outbox
+from storage import firings, journal, outbox
 from storage.drafts import DraftData
 from storage.enums import FiringState
 from storage.tables import Firing, Item
@@ -124,8 +124,8 @@ def _just_made(context: ChatContext) -> Item | None:
 
 def _just_came(context: ChatContext) -> Firing | None:
     """The latest reminder, if it is open and nothing else has been said since."""
-    recalled = conversation.recall(context.tx, context.chat)
-    for firing in firings.latest(context.tx, context.chat, context.incoming.at - JUST_CAME, 1):
+    for firing in context.situation.delivered(context.incoming.at - JUST_CAME)[:1]:
+        recalled = context.situation.exchanges
         newest = firing.sent_at and (not recalled or recalled[-1].at <= firing.sent_at)
         if newest and firing.state == FiringState.OPEN and not context.incoming.reply_to:
             return firing

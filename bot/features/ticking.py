@@ -15,7 +15,6 @@ from scheduler.agenda import undone
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.next_due import schedule_of
 from scheduler.phrases.todo_orders import Fit, ListQuery, NoteOrder, SearchQuery, TickOrder, todo_orders
-from storage import todos as stored
 from storage.tables import Item
 
 
@@ -30,7 +29,7 @@ def finish_chosen(context: ChatContext, item_id: int, timestamp: int) -> None:
 
 def take_order(context: ChatContext) -> None:
     """Words about what is stored. With a model, only what leaves no doubt is taken here."""
-    names, link = stored.list_names(context.tx, context.chat), context.replied_to
+    names, link = context.situation.list_names, context.replied_to
     for order in todo_orders(context.text, context.say.locale, names):
         with suppress(NotAnAnswer):
             match order:

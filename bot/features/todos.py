@@ -22,7 +22,6 @@ from scheduler.phrases import Reading
 from scheduler.phrases.todos import Todo, implied_todo, named_list, plain_todos, split_todos
 from scheduler.time.recurrence import occurrences
 from scheduler.time.schedule import UNDATED, Schedule
-from storage import todos as stored
 from storage.enums import Priority
 from storage.tables import Item
 
@@ -31,7 +30,7 @@ INSIST_MINUTES = 10
 
 @command("todo", later("To-dos and lists"))
 def todo(context: ChatContext, argument: str) -> None:
-    locale, names = context.say.locale, stored.list_names(context.tx, context.chat)
+    locale, names = context.say.locale, context.situation.list_names
     if not (text := argument.strip() or context.incoming.foreign_text or ""):
         return todo_lists.show_list(context, None)
     if (named := named_list(text.rstrip(":"), locale, names)) and (named.name in names or not named.name):
@@ -43,7 +42,7 @@ def todo(context: ChatContext, argument: str) -> None:
 
 def plainly_asked(context: ChatContext, text: str) -> list[Todo]:
     """The to-dos that these words ask for. One whose date is in doubt is left to the model, if there is one."""
-    found = plain_todos(text, context.written, context.say.locale, stored.list_names(context.tx, context.chat))
+    found = plain_todos(text, context.written, context.say.locale, context.situation.list_names)
     return found if not context.services.models or all(each.is_clear for each in found) else []
 
 

@@ -34,24 +34,22 @@ class Transcriber(Protocol):
 
 class Hosted:
     def __init__(self, settings: Settings) -> None:
-        from bot.llm.models import client_for
-
-        self._client = client_for(endpoint(settings, settings.transcription_base_url, settings.transcription_api_key))
+        self._at = endpoint(settings, settings.transcription_base_url, settings.transcription_api_key)
         self._model, self._seconds = settings.transcription_model, settings.model_deadline_seconds
 
     async def transcribe(self, audio: bytes, mime_type: str | None) -> str:
-        from bot.llm.models import as_failures
+        from bot.llm.models import as_failures, client_for
 
         file = f"voice.{ENDINGS.get(mime_type or '', 'ogg')}", audio
         with as_failures():
-            async with asyncio.timeout(self._seconds):
-                reply = await self._client.audio.transcriptions.create(model=self._model, file=file)
+            async with asyncio.timeout(self._seconds), client_for(self._at) as client:
+                reply = await client.audio.transcriptions.create(model=self._model, file=file)
         if not isinstance(text := getattr(reply, "text", None), str):
             raise ModelFailure(FailureKind.OUTAGE)
         return text
 
     async def close(self) -> None:
-        await self._client.close()
+        """It has a client only while it transcribes."""
 
 
 class Local:

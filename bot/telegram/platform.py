@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from markupsafe import escape
-from telegram import Bot, BotCommandScopeChat, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, error
+from telegram import Bot, BotCommandScopeChat, error
 from telegram.warnings import PTBUserWarning
 
 from bot.chat.platform import Attachment
@@ -22,7 +22,7 @@ from scheduler.delivery.pacing import Limits
 from scheduler.delivery.sender import ChatGone, ChatLocked, ChatMoved, Destination, Postponed, TryLater, Undeliverable
 
 log = logging.getLogger(__name__)
-# It warns of `retry_after`'s coming type, which is handled, and of raw calls, which intake needs.
+# It warns of `retry_after`'s coming type, which is handled, and of raw calls.
 warnings.filterwarnings("ignore", category=PTBUserWarning)
 
 # About one a second to a chat, with short bursts tolerated; twenty a minute to a group.
@@ -30,7 +30,7 @@ PRIVATE = (6, 3.0), (12, 12.0)
 GROUP = *PRIVATE, (19, 61.0)
 READ_SECONDS = 15  # a time-out may mean "delivered", so giving up early makes repeats
 WRONG_TOKEN = "TELEGRAM_BOT_TOKEN was refused by Telegram. Copy it again from @BotFather."
-NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
+NO_PREVIEW = {"is_disabled": True}
 CHAT_GONE = "chat not found", "peer_id_invalid"
 NO_RIGHTS = "rights", "chat_write_forbidden", "chat_send_", "chat_restricted"
 TOPIC_GONE = "thread not found", "topic_closed", "topic_deleted"
@@ -129,27 +129,27 @@ class Telegram:
                 with suppress(error.BadRequest, error.Forbidden):  # it is gone, or a group does not let us
                     await self.bot.delete_message(to.address, to.message_id)
             return to.message_id or 0
-        rows = [[InlineKeyboardButton(b.label, callback_data=b.data) for b in row] for row in message.buttons if row]
-        keyboard = InlineKeyboardMarkup(rows) if rows else None
+        rows = [[{"text": b.label, "callback_data": b.data} for b in row] for row in message.buttons if row]
         text = markup.plain(message.text) if message.is_plain else str(message.text)
-        common: dict[str, Any] = {
-            "chat_id": to.address,
-            "reply_markup": keyboard,
-            "parse_mode": None if message.is_plain else "HTML",
-        }
-        if to.message_id and message.only_buttons:
-            await self.bot.edit_message_reply_markup(to.address, to.message_id, reply_markup=keyboard)
-        elif to.message_id:
-            await self.bot.edit_message_text(text, message_id=to.message_id, link_preview_options=NO_PREVIEW, **common)
-        elif not message.only_buttons:
-            common |= {"message_thread_id": to.thread, "disable_notification": message.silent or None}
-            if message.photo:
-                return (await self.bot.send_photo(photo=message.photo, caption=text, **common)).message_id
-            if message.file:
-                name, data = message.file
-                return (await self.bot.send_document(document=data, filename=name, caption=text, **common)).message_id
-            return (await self.bot.send_message(text=text, link_preview_options=NO_PREVIEW, **common)).message_id
-        return to.message_id or 0
+        given: dict[str, Any] = {"chat_id": to.address, "reply_markup": {"inline_keyboard": rows} if rows else None}
+        if message.only_buttons:
+            return await self._edit("editMessageReplyMarkup", to.message_id, given) if to.message_id else 0
+        given["parse_mode"] = None if message.is_plain else "HTML"
+        words = {"text": text, "link_preview_options": NO_PREVIEW}
+        if to.message_id:
+            return await self._edit("editMessageText", to.message_id, given | words)
+        given |= {"message_thread_id": to.thread, "disable_notification": message.silent or None}
+        if message.photo:
+            return (await self.bot.send_photo(photo=message.photo, caption=text, **given)).message_id
+        if message.file:
+            name, data = message.file
+            return (await self.bot.send_document(document=data, filename=name, caption=text, **given)).message_id
+        # Raw, since the library's objects for a message and its buttons cost as much as sending it.
+        return int((await self.bot.do_api_request("sendMessage", given | words))["message_id"])
+
+    async def _edit(self, method: str, message_id: int, given: dict[str, Any]) -> int:
+        await self.bot.do_api_request(method, given | {"message_id": message_id})
+        return message_id
 
 
 async def bot_name(settings: Settings) -> str:

@@ -9,6 +9,7 @@ from scheduler.agenda import overview
 from scheduler.agenda.overview import Entry
 from storage import items, watches
 from storage.enums import ItemKind
+from storage.tables import Watch
 
 LIST = "list"
 OFFERED = "set_reminder", "update_reminder", "cancel_reminder", "set_medicine", "log_dose", "watch_reminder"
@@ -70,10 +71,10 @@ def in_reach(theirs: ToolContext) -> list[Entry]:
     return sorted(entries, key=lambda entry: (MANAGED_KINDS.index(entry.item.kind), entry.start))
 
 
-def for_the_model(context: ToolContext) -> str | None:
+def for_the_model(context: ToolContext, managed: list[Watch]) -> str | None:
     """What a model must know of the people whom this chat manages."""
     known = []
-    for watch in watches.managed_by(context.tx, context.chat):
+    for watch in managed:
         with context.acting_for(watch.id) as theirs:
             known.append(f"{watch.name} (there it is {theirs.written:%A %Y-%m-%d %H:%M})")
     return f"{'; '.join(known)}. For them use for_person, in their local time; {HOW}" if known else None

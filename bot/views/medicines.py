@@ -53,12 +53,12 @@ def listing(tx: Tx, say: Translator, chat: Chat, page: int = 0) -> Message:
 def today(tx: Tx, say: Translator, chat: Chat) -> Message | None:
     """The day's doses: taken, skipped, unanswered and still to come. The unanswered have a button."""
     midnight = datetime.combine(say.now, time(), say.zone)
-    fired = doses.between(tx, chat, midnight, midnight + DAY)
-    holding_up = (medicines.holding_up(tx, chat, item) for item in doses.medicines(tx, chat))
+    fired, known = doses.between(tx, chat, midnight, midnight + DAY), doses.medicines(tx, chat)
+    holding_up = (medicines.holding_up(tx, chat, item) for item in known)
     fired = [dose for dose in holding_up if dose and dose not in fired] + fired
     listed = [(dose.starts_at, dose_views.line(say, chat, dose)) for dose in fired]
     answered = {(dose.reminder.item_id, dose.starts_at) for dose in fired}
-    for item in doses.medicines(tx, chat):
+    for item in known:
         schedule = schedule_of(item)
         for found in occurrences(schedule, say.zone, say.now):
             if found.start >= midnight + DAY:

@@ -98,7 +98,7 @@ def between(tx: Tx, chat: Chat, since: datetime, until: datetime, most: int, wit
 
 def upcoming(tx: Tx, chat: Chat, now: datetime, most: int) -> list[Entry]:
     """Each item once, at its next occurrence."""
-    live = items.series(tx, chat, now) + items.singles(tx, chat, now, most)
+    live = items.next_ones(tx, chat, now, most)
     done = todos.done_ahead(tx, chat, now)
     streams = ((e for e in entries_of(item, zone_of(chat), now) if (e.item.id, e.start) not in done) for item in live)
     found = [entry for stream in streams for entry in islice(stream, 1)]

@@ -64,6 +64,7 @@ class Agenda:
     def __init__(self, tx: Tx, chat: Chat, now: datetime, author: Author) -> None:
         self.tx, self.chat, self.now, self.author = tx, chat, now, author
         self.written: list[JournalEntry] = []  # what no message has confirmed yet
+        self.may_have_written = True  # whether the journal may hold anything of this turn
         self._unfired: set[int] = set()  # reminders that are known to have no firing
 
     @property
@@ -72,7 +73,8 @@ class Agenda:
 
     @cached_property
     def calendars(self) -> list[Calendar]:
-        return calendars.of_chat(self.tx, self.chat)
+        with self.tx.no_autoflush:  # they are asked for in the middle of a write
+            return calendars.of_chat(self.tx, self.chat)
 
     def book(
         self,
@@ -215,7 +217,8 @@ class Agenda:
         """An item that is checked, and is stored by the first write to it."""
         title = texts.required(title)
         self.check(schedule)
-        if items.count_unfinished(self.tx, self.chat, self.now) >= limits.MAX_UPCOMING_ITEMS:
+        most = limits.MAX_UPCOMING_ITEMS
+        if self.chat.last_number >= most and items.count_unfinished(self.tx, self.chat, self.now) >= most:
             raise Refused("too_many_items")
         item = self.blank_item(kind, f"{uuid4()}@terminbot")
         item.title = title
@@ -235,6 +238,7 @@ class Agenda:
             thread=author.thread,
             person_id=author.person_id,
             person_name=author.person_name,
+            reminders=[],
         )
 
     def _made_already(self, kind: ItemKind, title: str, schedule: Schedule, place: str | None = None) -> Item | None:
@@ -246,7 +250,7 @@ class Agenda:
 
     def made(self) -> list[Item]:
         """The items that this turn has made."""
-        entries = journal.of_turn(self.tx, self.chat, self.author.turn_id)
+        entries = journal.of_turn(self.tx, self.chat, self.author.turn_id) if self.may_have_written else []
         return [entry.item for entry in entries if entry.item and not entry.before]
 
     def add_reminder(self, item: Item, minutes: int, exceptional: bool = False) -> Reminder:
@@ -287,6 +291,7 @@ class Agenda:
         )
         self.tx.add(entry)
         self.written.append(entry)
+        self.may_have_written = True
 
     def aim(self, item: Item, before: Json | None, since: datetime, catch_up: bool) -> None:
         """Aim the reminders whose time the write may have changed, and leave the others."""

@@ -104,6 +104,14 @@ def read_todo(text: str, now: datetime, locale: str) -> Todo:
     return Todo(rest or text, request, marks.tag, marks.important, marks.wait)
 
 
+def read_chore(text: str, now: datetime, locale: str) -> Todo | None:
+    """A to-do whose next time counts from when it was done, if the text asks for one."""
+    with suppress(TooInvolved):
+        if any(_Marks(words).wait for words in in_each_language(text, locale)):
+            return todo if (todo := read_todo(text, now, locale)).wait else None
+    return None
+
+
 def says_no_date(text: str, locale: str) -> bool:
     with suppress(TooInvolved):
         return any(0 < words.size == words.past("no_date", 0) for words in in_each_language(text, locale))
