@@ -151,7 +151,7 @@ def _proposal(context: ChatContext, event: FoundEvent) -> Proposal:
     written, schedule = _written(context), None
     for time in event.time, None:  # a day with an unreadable time is still a day
         with suppress(Unreadable, BadRule):
-            reading = phrases.read_parts(event.date, time, None, written, context.say.locale)
+            reading = phrases.read_parts(event.date, time, None, written, context.say.spoken)
             if not schedule and (reading.has_day or reading.relative):
                 schedule = readings.for_appointment(reading, context.agenda.zone)
     asked_for_lead = event.minutes_before is not None and event.minutes_before >= 0 and context.incoming.text
@@ -183,7 +183,7 @@ def _say_not_fetched(context: ChatContext) -> None:
 def _without_model(context: ChatContext, why: Markup | None) -> None:
     """Propose what the grammar finds, if the text has exactly one date."""
     text, zone = _foreign_text(context), context.agenda.zone
-    request = phrases.split_request(text, _written(context), context.say.locale)
+    request = phrases.split_request(text, _written(context), context.say.spoken)
     request = request.guess or request  # a proposal shows its reading, and waits for a tap anyway
     found: Reading | None = request.when if request.when and request.when.has_day and request.text else None
     if why or not found:

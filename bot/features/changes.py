@@ -185,12 +185,12 @@ def change_given(context: ChatContext, question: ChangeQuestion) -> None:
                 item, location="" if context.is_one_of(context.say.label("-|none|nowhere")) else context.text
             )
         elif field == ItemField.LIST:
-            named = named_list(context.text, context.say.locale, stored_todos.list_names(context.tx, context.chat))
+            named = named_list(context.text, context.say.spoken, stored_todos.list_names(context.tx, context.chat))
             todos.put_on_list(agenda, item, named.name if named else context.text.strip(" -"))
-        elif field == ItemField.TIME and item.kind == ItemKind.TODO and says_no_date(context.text, context.say.locale):
+        elif field == ItemField.TIME and item.kind == ItemKind.TODO and says_no_date(context.text, context.say.spoken):
             agenda.reschedule(item, UNDATED)
         elif field == ItemField.LEAD:
-            agenda.remind_before(item, phrases.read_duration(context.text, context.say.locale) // readings.MINUTE)
+            agenda.remind_before(item, phrases.read_duration(context.text, context.say.spoken) // readings.MINUTE)
         else:
             retime(context, item, field, context.read(context.text))
     except Unreadable:

@@ -60,7 +60,7 @@ def medicine_chosen(context: ChatContext, draft_id: int, item_id: int) -> None:
 
 def take_words(context: ChatContext) -> Job | None:
     """A message that is understood whole as being about medicines, or any reply to a dose."""
-    if phrases.announces_medicine(context.text, context.say.locale) and medicines.add_if_plain(context):
+    if phrases.announces_medicine(context.text, context.say.spoken) and medicines.add_if_plain(context):
         return None
     known, dose = current(context.tx, context.chat, context.now), _addressed(context)
     if not (known or dose) or "?" in context.text:
@@ -86,7 +86,7 @@ def take_note(context: ChatContext) -> None:
     """Without a model, words right under a dose that ask for nothing else are its note."""
     if not (dose := _addressed(context)) or "?" in context.text:
         raise NotAnAnswer
-    request = phrases.split_request(context.text, context.written, context.say.locale)
+    request = phrases.split_request(context.text, context.written, context.say.spoken)
     if request.when or request.guess or request.omission:
         raise NotAnAnswer
     _note(context, [dose])
@@ -113,7 +113,7 @@ def _commanded(context: ChatContext, argument: str, deed: Deed) -> None:
 
 def _read(context: ChatContext, text: str, known: list[Item], usual: Deed | None = None) -> IntakeReport:
     titles = {item.id: item.title for item in known}
-    return phrases.read_intake(text, titles, context.written, context.say.locale, usual)
+    return phrases.read_intake(text, titles, context.written, context.say.spoken, usual)
 
 
 def _with_medicines(context: ChatContext, said: IntakeReport, known: list[Item]) -> None:

@@ -112,7 +112,7 @@ def _take(words: str, theirs: ChatContext) -> Job | None:
 
 
 def _take_or_remind(words: str, theirs: ChatContext) -> Job | None:
-    if not phrases.plain_request(words, theirs.written, theirs.say.locale):
+    if not phrases.plain_request(words, theirs.written, theirs.say.spoken):
         with suppress(NotAnAnswer):
             return _take(words, theirs)
     theirs.reword(words)

@@ -144,7 +144,7 @@ def ask_for_refill(context: ChatContext, item_id: int) -> None:
 
 @answer(RefillQuestion)
 def refill_given(context: ChatContext, question: RefillQuestion) -> None:
-    said = phrases.read_intake(context.text, {}, context.written, context.say.locale, Deed.REFILLED)
+    said = phrases.read_intake(context.text, {}, context.written, context.say.spoken, Deed.REFILLED)
     if said.unread or said.count is None:
         raise NotAnAnswer
     change = stock.recount if said.deed == Deed.COUNTED else stock.refill
@@ -159,7 +159,7 @@ def medicine(context: ChatContext, item_id: int) -> Item:
 
 
 def _read(context: ChatContext, words: str, hours: str = "") -> Prescription:
-    return phrases.read_prescription(words, context.written, context.say.locale, hours)
+    return phrases.read_prescription(words, context.written, context.say.spoken, hours)
 
 
 def _ask_for_hours(context: ChatContext, given: Prescription, question: HoursQuestion) -> None:

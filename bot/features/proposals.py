@@ -102,7 +102,7 @@ def _retimed(context: ChatContext, proposal: Proposal) -> Schedule:
         return readings.moved(proposal.schedule, reading, zone, first.start, keep_day=True)
     if proposal.clock and not reading.has_time:
         with suppress(Unreadable):
-            reading = phrases.read_parts(context.text, proposal.clock, None, context.written, context.say.locale)
+            reading = phrases.read_parts(context.text, proposal.clock, None, context.written, context.say.spoken)
     return readings.for_appointment(reading, zone)
 
 

@@ -31,7 +31,7 @@ def report_on(context: ChatContext, patient: ToolContext, period: str) -> Job | 
     """Send the record of the patient's chat to the one that asks."""
     say = context.say
     try:
-        days = phrases.read_days(period, context.written, say.locale) if period.strip() else USUAL_DAYS
+        days = phrases.read_days(period, context.written, say.spoken) if period.strip() else USUAL_DAYS
     except Unreadable:
         days = 0
     if not 0 < days <= MOST_DAYS:

@@ -35,7 +35,7 @@ PURPOSES = {ItemKind.REMINDER: Purpose.REMINDER, ItemKind.APPOINTMENT: Purpose.A
 
 @command("remind", later("Set a reminder"))
 def remind(context: ChatContext, argument: str) -> None:
-    if todo := read_chore(argument, context.written, context.say.locale):
+    if todo := read_chore(argument, context.written, context.say.spoken):
         return todos.add_all(context, [todo])
     found = _of_command(context, ItemKind.REMINDER, argument)
     replied_to = context.incoming.foreign_text or ""
@@ -49,14 +49,14 @@ def book(context: ChatContext, argument: str) -> None:
 
 def plain_requests(context: ChatContext) -> list[Request]:
     """The reminders that a free message plainly asks for: one, one a line, or none."""
-    said = context.text, context.written, context.say.locale
+    said = context.text, context.written, context.say.spoken
     return phrases.plain_lines(*said) or list(filter(None, [phrases.plain_request(*said)]))
 
 
 def is_beyond_grammar(context: ChatContext, name: str, argument: str) -> bool:
     """Whether this is /remind or /book with words in a language that only a model can read."""
     kind = {"remind": ItemKind.REMINDER, "book": ItemKind.APPOINTMENT}.get(name)
-    if not (kind and argument) or phrases.has_grammar(context.say.locale):
+    if not (kind and argument) or phrases.has_grammar(context.say.spoken):
         return False
     return not all(request.when for request in _of_command(context, kind, argument))
 
@@ -134,12 +134,12 @@ def text_given(context: ChatContext, question: WhatQuestion) -> None:
 
 @answer(WhenQuestion)
 def time_given(context: ChatContext, question: WhenQuestion) -> None:
-    if says_no_date(context.text, context.say.locale):
+    if says_no_date(context.text, context.say.spoken):
         return todos.keep_without_date(context, question.id)
     try:
-        reading = phrases.read(context.text, context.written, context.say.locale)
+        reading = phrases.read(context.text, context.written, context.say.spoken)
     except Unreadable as unreadable:
-        said = phrases.split_request(context.text, context.written, context.say.locale)
+        said = phrases.split_request(context.text, context.written, context.say.spoken)
         if said.omission and not said.text:  # "next week"
             return take(context, question.kind, replace(_taken(context, question), omission=said.omission))
         if unreadable.reason == "unknown":
@@ -176,7 +176,7 @@ def guess_answered(context: ChatContext, question: GuessQuestion) -> None:
     if context.is_one_of("ok|okay|👍|" + context.say.label("yes|yep|yeah|keep it|right|correct")):
         return guess_kept(context, question.id)
     with suppress(Unreadable):
-        reading = phrases.read(context.text, context.written, context.say.locale)
+        reading = phrases.read(context.text, context.written, context.say.spoken)
         if reading.rules or (reading.has_day and not question.schedule.repeats):
             return _complete(context, question, reading)
     raise NotAnAnswer
@@ -190,12 +190,12 @@ def guess_kept(context: ChatContext, draft_id: int) -> None:
 
 
 def _of_command(context: ChatContext, kind: ItemKind, argument: str) -> list[Request]:
-    said = argument, context.written, context.say.locale, PURPOSES[kind]
+    said = argument, context.written, context.say.spoken, PURPOSES[kind]
     return phrases.split_lines(*said) or [phrases.split_request(*said)]
 
 
 def _as_first_written(context: ChatContext, kind: ItemKind, at: datetime, words: str) -> Request:
-    said = words, at.astimezone(context.agenda.zone), context.say.locale
+    said = words, at.astimezone(context.agenda.zone), context.say.spoken
     plain = phrases.plain_request(*said) if kind == ItemKind.REMINDER else None
     return plain or phrases.split_request(*said, PURPOSES[kind])
 
@@ -210,7 +210,7 @@ def _as_offered(context: ChatContext, at: datetime, words: str) -> tuple[ItemKin
 
 def _answered(context: ChatContext, question: OmissionQuestion, words: str) -> Reading:
     """A day counts from when it was asked for, and a repeat starts from now."""
-    locale = context.say.locale
+    locale = context.say.spoken
     reading = phrases.read_answer(question.words, words, question.at.astimezone(context.agenda.zone), locale)
     return phrases.read_answer(question.words, words, context.written, locale) if reading.rules else reading
 

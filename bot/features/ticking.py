@@ -30,7 +30,7 @@ def finish_chosen(context: ChatContext, item_id: int, timestamp: int) -> None:
 def take_order(context: ChatContext) -> None:
     """Words about what is stored. With a model, only what leaves no doubt is taken here."""
     names, link = context.situation.list_names, context.replied_to
-    for order in todo_orders(context.text, context.say.locale, names):
+    for order in todo_orders(context.text, context.say.spoken, names):
         with suppress(NotAnAnswer):
             match order:
                 case ListQuery(name):

@@ -30,7 +30,7 @@ INSIST_MINUTES = 10
 
 @command("todo", later("To-dos and lists"))
 def todo(context: ChatContext, argument: str) -> None:
-    locale, names = context.say.locale, context.situation.list_names
+    locale, names = context.say.spoken, context.situation.list_names
     if not (text := argument.strip() or context.incoming.foreign_text or ""):
         return todo_lists.show_list(context, None)
     if (named := named_list(text.rstrip(":"), locale, names)) and (named.name in names or not named.name):
@@ -42,7 +42,7 @@ def todo(context: ChatContext, argument: str) -> None:
 
 def plainly_asked(context: ChatContext, text: str) -> list[Todo]:
     """The to-dos that these words ask for. One whose date is in doubt is left to the model, if there is one."""
-    found = plain_todos(text, context.written, context.say.locale, context.situation.list_names)
+    found = plain_todos(text, context.written, context.say.spoken, context.situation.list_names)
     return found if not context.services.models or all(each.is_clear for each in found) else []
 
 
@@ -76,7 +76,7 @@ def keep_without_date(context: ChatContext, draft_id: int) -> None:
 
 
 def take_implied(context: ChatContext) -> None:
-    found = implied_todo(context.text, context.written, context.say.locale)
+    found = implied_todo(context.text, context.written, context.say.spoken)
     if not (found and phrases.may_be_new_entry(context.text)):
         raise NotAnAnswer
     add_all(context, [found])

@@ -24,7 +24,7 @@ ICONS = {words: icon for icon, words in SKIES.values()}
 
 @command("weather", later("The weather, now or on a day"))
 def weather(context: ChatContext, argument: str) -> Job | None:
-    return look_up(context, phrases.split_weather_query(argument, context.say.locale))
+    return look_up(context, phrases.split_weather_query(argument, context.say.spoken))
 
 
 def look_up(context: ChatContext, query: WeatherQuery) -> Job | None:
@@ -35,7 +35,7 @@ def look_up(context: ChatContext, query: WeatherQuery) -> Job | None:
         return reply(context, say("For which place? Write, say, <code>/weather Berlin tomorrow</code>."))
     if (
         query.when
-        and not 0 <= say.days_until(phrases.read(query.when, context.written, say.locale).start) < FORECAST_DAYS
+        and not 0 <= say.days_until(phrases.read(query.when, context.written, say.spoken).start) < FORECAST_DAYS
     ):
         return reply(context, say("The forecast reaches from today to {days} days ahead.", days=FORECAST_DAYS))
     network = NetworkContext(chat, say, context.asked_at, context.services.weather)

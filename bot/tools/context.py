@@ -70,7 +70,7 @@ class ToolContext:
         return firing
 
     def read(self, text: str) -> Reading:
-        return self.zoned(phrases.read(text, self.written, self.say.locale))
+        return self.zoned(phrases.read(text, self.written, self.say.spoken))
 
     def zoned(self, reading: Reading) -> Reading:
         if not (self.chat.zone or reading.relative):

@@ -130,7 +130,7 @@ def _span(context: ToolContext, days: Days) -> tuple[datetime, datetime | None]:
     """From the first day's midnight to the end of the last, if one is named."""
     midnight = datetime.combine(context.written, time(), context.agenda.zone)
     first, last = (
-        phrases.read(words, midnight, context.say.locale) if words else None for words in (days.first, days.last)
+        phrases.read(words, midnight, context.say.spoken) if words else None for words in (days.first, days.last)
     )
     opening = first.start if first else midnight
     closing = (last.end or last.start) if last else first.end if first else None

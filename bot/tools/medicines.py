@@ -47,7 +47,7 @@ class MedicineFacts(Result):
 @tool(Effect.CHANGES)
 def set_medicine(context: ToolContext, new: MedicineLine) -> MedicineFacts:
     """Add or replace a medicine. Never suggest doses."""
-    given = phrases.read_prescription(new.line, context.written, context.say.locale)
+    given = phrases.read_prescription(new.line, context.written, context.say.spoken)
     if given.refusal:
         raise given.refusal
     if given.unread or not given.name:
@@ -83,7 +83,7 @@ def log_dose(context: ToolContext, told: DoseEvent) -> MedicineFacts:
         case "show":
             return _facts(context, item).model_copy(update={"last_four_weeks": _tally(context, item)})
         case "refill":
-            said = phrases.read_intake(value, {}, context.written, context.say.locale, Deed.REFILLED)
+            said = phrases.read_intake(value, {}, context.written, context.say.spoken, Deed.REFILLED)
             if said.unread or said.count is None:
                 raise ToolError("value must be the count added, such as '30', or all that is there, as '30 left'.")
             (stock.recount if said.deed == Deed.COUNTED else stock.refill)(agenda, item, said.count)
@@ -116,7 +116,7 @@ def take_unless_doubted(context: ToolContext, slot: intake.DoseSlot, at: datetim
 
 def _take(context: ToolContext, item: Item, time: str) -> None:
     agenda = context.agenda
-    moments = phrases.past_moments(time, context.written, context.say.locale) if time else (context.asked_at,)
+    moments = phrases.past_moments(time, context.written, context.say.spoken) if time else (context.asked_at,)
     if not moments:
         raise Refused("not_yet")
     take_unless_doubted(context, intake.slot_for(agenda, item, moments[0]), moments[0])
@@ -124,7 +124,7 @@ def _take(context: ToolContext, item: Item, time: str) -> None:
 
 def _named(context: ToolContext, name: str) -> Item:
     known = medicines.current(context.tx, context.chat, context.now)
-    said = phrases.read_intake(name, {item.id: item.title for item in known}, context.written, context.say.locale)
+    said = phrases.read_intake(name, {item.id: item.title for item in known}, context.written, context.say.spoken)
     fitting = [item for item in known if any(item.id in ids for ids in said.named) and not said.unread]
     fitting = [item for item in known if name.strip(" #") == str(item.number)] or fitting
     if len(fitting) != 1:

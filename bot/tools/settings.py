@@ -89,7 +89,7 @@ def _one_of(value: str, known: dict[str, str]) -> str:
 
 def _minutes(context: ToolContext, value: str) -> int:
     is_number = re.fullmatch(r"[0-9]{1,9}", value)
-    minutes = int(value) if is_number else phrases.read_duration(value, context.say.locale) // MINUTE
+    minutes = int(value) if is_number else phrases.read_duration(value, context.say.spoken) // MINUTE
     if minutes > MAX_LEAD_MINUTES:
         raise Refused("lead_too_long")
     return minutes
@@ -99,7 +99,7 @@ def _time(context: ToolContext, value: str) -> time:
     if re.fullmatch(r"[01]?\d|2[0-3]", value):
         return time(int(value))
     midnight = context.written.replace(hour=0, minute=0, second=0)
-    reading = phrases.read_parts(None, value.zfill(5) if ":" in value else value, None, midnight, context.say.locale)
+    reading = phrases.read_parts(None, value.zfill(5) if ":" in value else value, None, midnight, context.say.spoken)
     if not reading.has_time or reading.relative:
         raise Refused("bad_setting")
     return reading.start.time()

@@ -35,7 +35,7 @@ def read(
         raise ToolError("timezone must be an IANA name such as Europe/Berlin, or null.")
     written = context.written.astimezone(ZoneInfo(named)) if named else context.written
     rule = repeat if repeat and "FREQ=" in repeat.upper() else None
-    reading = phrases.read_parts(day, time, None if rule else repeat, written, context.say.locale)
+    reading = phrases.read_parts(day, time, None if rule else repeat, written, context.say.spoken)
     if rule:
         elapsed = bool(re.search("FREQ=(HOUR|MINUTE)LY", rule.upper())) and "BY" not in rule.upper()
         reading = replace(reading, rules=(rule,), elapsed=elapsed, other=None, doubt=None)

@@ -76,7 +76,7 @@ def _read(context: ToolContext, due: str) -> Reading:
 
 
 def _chore(context: ToolContext, due: str) -> Schedule | None:
-    said = read_todo(due, context.written, context.say.locale)
+    said = read_todo(due, context.written, context.say.spoken)
     if not said.wait:
         return None
     if said.request.text or not said.is_clear:
@@ -88,7 +88,7 @@ def _chore(context: ToolContext, due: str) -> Schedule | None:
 def _list_called(context: ToolContext, name: str | None) -> str | None:
     """A list that the chat has is found under its other names too: "shopping list" is "shopping"."""
     known = stored_todos.list_names(context.tx, context.chat)
-    found = named_list(name or "", context.say.locale, known)
+    found = named_list(name or "", context.say.spoken, known)
     return found.name if found else name
 
 

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from bot.views.languages import catalogue, cldr, locale_for
 from scheduler.agenda.next_due import zone_of
+from scheduler.phrases import STAND_IN
 from storage.tables import Chat
 
 UNITS = {"week": 7 * 24 * 60, "day": 24 * 60, "hour": 60, "minute": 1}
@@ -40,6 +41,7 @@ class Translator:
     def __init__(self, locale: str, zone: ZoneInfo, now: datetime, twelve_hours: bool | None = None) -> None:
         self.locale, self.zone, self.now = locale, zone, now.astimezone(zone)
         self.language = locale.partition("-")[0]
+        self.spoken = locale  # the locale that people's words are read in
         self.twelve_hours = locale == "en-US" if twelve_hours is None else twelve_hours
         self.babel = cldr(locale)
         self._catalogue = catalogue(locale)
@@ -48,8 +50,11 @@ class Translator:
     def of(cls, chat: Chat, now: datetime, reader: Chat | None = None) -> "Translator":
         """With a `reader`: that chat's language and clock, and this one's zone."""
         reader = reader or chat
-        locale = locale_for(reader.language or reader.heard_language, reader.zone)
-        return cls(locale, zone_of(chat), now, reader.twelve_hours)
+        language = reader.language or reader.heard_language
+        say = cls(locale_for(language, reader.zone), zone_of(chat), now, reader.twelve_hours)
+        if not language.lower().startswith(say.language):
+            say.spoken += STAND_IN
+        return say
 
     def __call__(self, text: str, /, **values: object) -> Markup:
         return Markup(self._catalogue.gettext(text)).format(**values)

@@ -7,7 +7,7 @@ A locale without a grammar has figures, with the day first, and the other langua
 
 from scheduler.phrases.intakes import Deed, IntakeReport, is_measurement, past_moments, read_days, read_intake
 from scheduler.phrases.intent import may_be_new_entry, without_correcting_words
-from scheduler.phrases.language import has_grammar
+from scheduler.phrases.language import STAND_IN, has_grammar
 from scheduler.phrases.lines import plain_lines, split_lines
 from scheduler.phrases.omissions import Missing, Omission
 from scheduler.phrases.orders import (
@@ -26,6 +26,7 @@ from scheduler.phrases.requests import Request, plain_request, split_request
 from scheduler.phrases.timing import Purpose
 
 __all__ = [
+    "STAND_IN",
     "AgendaQuery",
     "CancelOrder",
     "Deed",

@@ -12,6 +12,8 @@ from scheduler.phrases.notation import Grammar
 from scheduler.phrases.patterns import NUMBER, Input, Match, Pattern, Words
 from scheduler.phrases.tokens import Spacing, Token, fold, tokenize
 
+STAND_IN = "-x-other"  # after a locale whose customs hold for someone who may write in another language
+
 _GRAMMARS = files("scheduler.phrases") / "grammars"
 _ALLOWANCE = 12_000  # steps of matching for one text, which bounds the time that any text can take
 _GLANCE = 8  # the steps that it takes to see that a rule does not match
@@ -184,7 +186,8 @@ class Text(Input):
         return self.language.capitalises_nouns and not self.is_plain_word(at + 1)
 
     def _cost(self, features: Features) -> int:
-        foreign = features.get("only", self.locale) != self.locale or features.get("unless") == self.locale
+        locale = self.locale.removesuffix(STAND_IN)
+        foreign = features.get("only", locale) != locale or features.get("unless") == locale
         return int(features["cost"]) + _FOREIGN_CUSTOM * foreign
 
 
@@ -195,7 +198,7 @@ def languages(locale: str) -> Iterator[Language]:
 
 
 def has_grammar(locale: str) -> bool:
-    return locale.partition("-")[0] in _codes()
+    return locale.partition("-")[0] in _codes() and not locale.endswith(STAND_IN)
 
 
 def in_each_language(text: str, locale: str = "") -> Iterator[Text]:

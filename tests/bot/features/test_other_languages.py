@@ -52,6 +52,23 @@ async def test_a_time_whose_day_may_be_in_unknown_words_waits_for_the_person(ana
     assert "mié, 3 mar, 10:00" in await ana.says("03/03 10:00")
 
 
+async def test_so_it_does_in_a_language_without_a_catalogue_until_english_is_chosen(world):
+    world.without_model()
+    ola = world.person(11, language="pl")
+    assert "Nothing is saved yet" in await ola.says("/remind jutro 10:00 Dentysta")
+    assert "✅ Reminder set: call Mum" in await ola.says("Remind me at 10:00 to call Mum")
+    await ola.says("/settings")
+    await ola.presses("Language")
+    await ola.presses("English")
+    assert "✅ Reminder set: Tea" in await ola.says("/remind 10:00 Tea")
+
+
+async def test_english_cards_in_america_keep_the_month_first_whatever_the_phone_speaks(world):
+    world.without_model()
+    world.configure(DEFAULT_TIMEZONE="America/New_York")
+    assert "May 4" in await world.person(11, language="zh-hans").says("/remind 5/4 10:30 Quokka")
+
+
 async def test_the_buttons_book(ana):
     await ana.says("/remind 18:30 Llamar")
     assert "✅ Recordatorio puesto: Llamar" in await ana.presses("Guardar así")
