@@ -8,6 +8,7 @@ from tests.bench.contestants import Terminbot
 from tests.bench.large_chat import large_chat
 from tests.bench.rig import BOOKING, MODEL_SECONDS, UNLIMITED, running
 from tests.bench.syncing import first_sync, idle_sync
+from tests.support.loopback import free_port
 
 PLAIN = "/remind in 3 hours Tea", "Remind me tomorrow at 9 to call the garage", "/list", "/today"
 CHATS, PER_CHAT = 20, 10
@@ -112,6 +113,19 @@ async def footprint(who, folder, times):
     return ", ".join(form.format(*(median(v) * unit for v in both)) for both, unit, form in figures if both[0])
 
 
+async def serving(who, folder, times):
+    """Start-up and memory without a model: without a port → with one"""
+    file, figures = await with_pending(who, folder, 100), []
+    for port in ({}, {"PORT": free_port()}):
+        starts, memories = [], []
+        for _ in range(5):
+            async with running(who, file, OPENAI_API_KEY="", OPENAI_BASE_URL="", **port) as rig:
+                starts.append(rig.start_seconds)
+                memories.append(rig.process.memory_info().rss)
+        figures.append(f"{median(starts):.2f} s, {median(memories) / 1e6:.0f} MB")
+    return " → ".join(figures)
+
+
 async def _burst(who, folder, times, **limits):
     count = BURST * times
     due = int(time.time()) + 15 + count // 5000
@@ -151,6 +165,7 @@ MEASURES = {
         plain,
         lateness,
         footprint,
+        serving,
         paced,
         unpaced,
         idle,
