@@ -36,8 +36,8 @@ def forget(context: ChatContext, _: str) -> None:
         reply(
             context,
             say(
-                "Erase all appointments, reminders, settings and history of this chat? That cannot be undone. "
-                "/export makes a copy first."
+                "Erase all appointments, reminders, to-dos, medicines, settings and history of this chat? That cannot "
+                "be undone. To keep a copy: /export has the agenda without medicines, and /report has the doses."
             ),
             [buttons],
         )

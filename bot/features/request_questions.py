@@ -16,7 +16,6 @@ from bot.views.messages import button, in_rows, lines, short
 from scheduler.agenda import readings
 from scheduler.phrases import Missing, Omission, Request
 from scheduler.time.schedule import Schedule
-from storage.drafts import DraftData
 from storage.enums import ItemKind
 from storage.tables import Json
 
@@ -68,7 +67,7 @@ class GuessQuestion(RequestQuestion, Particulars):
     schedule: Schedule  # as it was shown
 
 
-class KindOffer(DraftData):
+class KindOffer(Question):
     kind_name: ClassVar = "kind"
     words: str
     at: datetime
@@ -138,7 +137,7 @@ def offer_kinds(
 ) -> None:
     """For a message that names a thing and a time, and does not say what to do with them."""
     say = context.say
-    draft = questions.keep(context, KindOffer(words=context.text, at=context.written))
+    draft = questions.ask(context, KindOffer(words=context.text, at=context.written))
     message = lines(
         opening,
         say("This is how I read it:") if opening else say("Nothing is saved yet. This is how I read it:"),
@@ -150,7 +149,7 @@ def offer_kinds(
         button(say.label("⏰ As a reminder"), "kind", draft.id, ItemKind.REMINDER),
         button(say.label("📅 As an appointment"), "kind", draft.id, ItemKind.APPOINTMENT),
     ]
-    reply(context, message, [kinds])
+    reply(context, message, [kinds, [button(say.label("Discard"), "dismiss", draft.id)]])
 
 
 def _fields(context: ChatContext, kind: ItemKind, request: Request) -> Json:

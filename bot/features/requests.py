@@ -106,7 +106,7 @@ def take_without_model(context: ChatContext, opening: Markup | None = None) -> N
         context,
         lines(
             opening or say("I did not understand that, and have saved nothing."),
-            say("Write, say, “Remind me tomorrow at 9 to call Mum”, or use /remind, /book, /list or /cancel."),
+            say("Write, say, “Remind me tomorrow at 9 to call Mum”, or use /remind, /book, /todo or /help."),
         ),
     )
 
@@ -119,6 +119,12 @@ def kind_chosen(context: ChatContext, draft_id: int, kind: str) -> None:
     request = _as_first_written(context, chosen, offer.at, offer.words)
     was_shown = request.guess and request.guess.when == (offered.guess or offered).when
     take(context, chosen, request.guess if request.guess and was_shown else request)
+
+
+@answer(KindOffer)
+def kind_not_chosen(context: ChatContext, offer: KindOffer) -> None:
+    """Only a tap answers it. It is a question so that "never mind" can drop it."""
+    raise NotAnAnswer
 
 
 @answer(WhatQuestion)

@@ -73,7 +73,8 @@ def _show(context: ChatContext, anchor: int, number: int, done: Markup | None = 
         *[button(*switch, anchor, number)] * bool(shown),
         *[button(say.label("All lists"), "todos", ALL, 0)] * bool(name),
     ]
-    empty = say("Nothing is open on “{name}”.", name=name) if name else say("Nothing to do. Add something with /todo.")
+    hint = say("Nothing to do. Try <code>/todo Renew passport</code>.")
+    empty = say("Nothing is open on “{name}”.", name=name) if name else hint
     pages = lists.paging(
         context, "todos-edit" if editing else "todos", str(anchor), number, len(found) > (number + 1) * PAGE
     )

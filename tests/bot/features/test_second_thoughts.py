@@ -227,3 +227,13 @@ async def test_an_edited_cancellation_cancels_the_other_one_instead(me):
     await me.says("/cancel 1")
     await me.edits("/cancel 2")
     assert (await me.says("/list")).text.endswith("tomorrow\n⏰ 09:00 call Mum · #1")
+
+
+async def test_an_offer_to_keep_something_can_be_turned_down_in_words_or_by_a_tap(world, me):
+    world.without_model()
+    await me.says("Dentist on Friday at 10")
+    assert "All right, nothing was changed" in await me.says("never mind")
+    await me.says("Dentist on Friday at 10")
+    assert "Reminder set: Tea" in await me.says("Remind me at 9:00: Tea")
+    await me.presses("Discard")
+    assert "Dentist" not in await me.says("/list")
