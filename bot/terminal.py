@@ -148,6 +148,7 @@ def _save(name: str, data: bytes) -> Path:
     path = Path(name)
     while path.exists():
         path = path.with_stem(f"{path.stem}-new")
+    path.touch(mode=0o600)
     path.write_bytes(data)
     return path.absolute()
 

@@ -161,7 +161,7 @@ def _engine(address: str) -> Engine:
         try:
             return _postgres_engine(url)
         except ImportError:
-            raise UnusableDatabase('PostgreSQL needs an extra: pip install ".[postgres]"') from None
+            raise UnusableDatabase('PostgreSQL needs an extra: pip install "psycopg[binary]"') from None
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise UnusableDatabase("only a SQLite file or PostgreSQL will do")
     return _sqlite_engine(Path(url.database or "").expanduser().absolute())

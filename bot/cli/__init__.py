@@ -33,7 +33,10 @@ app = typer.Typer(cls=Commands, add_completion=False, pretty_exceptions_enable=F
 def default(
     context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
 ) -> None:
-    """Appointments and reminders in Telegram. Alone, it runs the bot if a token is set, and else the terminal chat."""
+    """Appointments, reminders, to-dos and medicines in Telegram.
+
+    Alone, it runs the bot if a token is set, and else the terminal chat.
+    """
     if version:
         typer.echo(f"terminbot {_version()}")
         raise typer.Exit

@@ -57,7 +57,7 @@ class Local:
         try:
             import faster_whisper
         except ImportError:
-            raise SettingsError('WHISPER_MODEL needs an extra: pip install ".[voice]"') from None
+            raise SettingsError("WHISPER_MODEL needs an extra: pip install faster-whisper") from None
         self._model = cache(partial(faster_whisper.WhisperModel, name, device="cpu", compute_type="int8"))
         self._thread = ThreadPoolExecutor(1, "whisper")  # it computes outside the interpreter's lock
 

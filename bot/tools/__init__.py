@@ -1,6 +1,17 @@
 """The tools, which need no conversation. Importing a file adds its tools to the registry."""
 
-from bot.tools import appointments, finding, managing, medicines, reminders, series, settings, timetable, todos, weather
+from bot.tools import (
+    appointments,
+    finding,
+    managing,
+    medicines,
+    reminders,
+    series,
+    settings,
+    timetable,
+    todos,
+    weather,
+)
 
 __all__ = [
     "appointments",

@@ -93,7 +93,7 @@ async def test_transcribing_delays_no_reminder(world, me):
 async def test_local_transcription_without_its_extra_names_the_remedy(world, monkeypatch):
     monkeypatch.setitem(sys.modules, "faster_whisper", None)
     world.configure(WHISPER_MODEL="small")
-    with pytest.raises(SettingsError, match=r"\[voice\]"):
+    with pytest.raises(SettingsError, match="pip install faster-whisper"):
         await world.start()
 
 

@@ -10,6 +10,7 @@ from dotenv import dotenv_values
 
 from bot.config import settings as settings_module
 from bot.config.settings import Settings, SettingsError
+from bot.features.guide import menu
 from bot.views.languages import TRANSLATED
 from tests.support.model import KEY, calls, failing, tool
 from tests.support.process import PROJECT, launch, terminbot, until
@@ -61,6 +62,11 @@ def test_a_wrong_setting_is_named_in_one_line_without_its_value(env_file, line):
 def test_every_setting_is_documented():
     page = (PROJECT / "docs/settings.md").read_text()
     assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in page] == []
+
+
+def test_every_command_in_the_chat_is_documented():
+    page = (PROJECT / "docs/settings.md").read_text()
+    assert [name for name in menu(for_owner=True) if f"`/{name}" not in page] == []
 
 
 async def test_run_without_a_token_says_what_to_do(tmp_path):

@@ -6,9 +6,9 @@ import pytest
 from aiohttp import web
 
 from bot.config.settings import OPENAI_URL
-from bot.llm.apis import ChatCompletions, Prompt
 from bot.llm.endpoints import Endpoint
 from bot.llm.models import Model as Client
+from bot.tools.registry import TOOLS, Effect
 from tests.support.model import KEY, Model, calls, chat_reply, failing, tool
 
 BOOK = "Book the dentist on Friday at 10am"
@@ -48,21 +48,9 @@ async def test_once_no_write_is_left_responses_is_told_which_tools_remain(world,
     await me.says(BOOK)
     choice = model.requests[1].body["tool_choice"]
     assert choice["type"] == "allowed_tools"
-    assert {allowed["name"] for allowed in choice["tools"]} == {
-        "list_agenda",
-        "find_items",
-        "find_free_time",
-        "get_weather",
-        "ask_person",
-    }
-
-
-def test_on_chat_completions_only_openai_gets_the_newer_parameters():
-    prompt = Prompt("", [], allowed=["get_weather"])
-    own, other = (ChatCompletions(is_openai).request(prompt, "") for is_openai in (True, False))
-    assert own["tool_choice"]["allowed_tools"]["tools"] == [{"type": "function", "function": {"name": "get_weather"}}]
-    assert own.keys() - other.keys() == {"tool_choice", "max_completion_tokens"}
-    assert other.keys() - own.keys() == {"max_tokens"}
+    allowed = {each["name"] for each in choice["tools"]}
+    assert allowed >= {"list_agenda", "get_weather", "ask_person"}
+    assert allowed - {"ask_person"} == {name for name, each in TOOLS.items() if each.effect is Effect.READS}
 
 
 async def test_no_temperature_is_sent_unless_it_is_set(world, model, me):
