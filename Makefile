@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-cyrus lint soak bench eval
+.PHONY: run test test-browser test-cyrus lint lint-js soak bench screenshots eval
 
 run: .venv/runtime
 	@$(BIN)/terminbot
 
 test: .venv/tools
 	$(BIN)/pytest -n auto $(ARGS)
+
+# The web app in a browser. It needs Chromium, and Node for axe.
+test-browser: .venv/tools node_modules
+	$(BIN)/pytest -n auto tests/browser $(ARGS)
 
 # The sync tests once more, against Cyrus. It needs root, and the packages that .ci/run names.
 test-cyrus: .venv/tools
@@ -19,7 +23,15 @@ lint: .venv/tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-soak bench: .venv/tools
+lint-js: node_modules
+	npx oxlint --deny-warnings bot
+	npx tsc --project jsconfig.json
+
+node_modules: package.json
+	npm install --no-package-lock --no-audit --no-fund
+	@touch $@
+
+soak bench screenshots: .venv/tools
 	$(BIN)/python -m tests.$@ $(ARGS)
 
 eval: .venv/tools

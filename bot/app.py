@@ -36,7 +36,7 @@ from scheduler.delivery.watchdog import Watchdog
 from scheduler.sync import keys
 from scheduler.sync.syncer import Syncer, SyncSettings
 from scheduler.time.clock import Clock
-from storage.database import Database, StorageError, urgently
+from storage.database import Database, StorageError, Tx, urgently
 from storage.presence import Presence, present
 from storage.schema import migrate
 
@@ -226,6 +226,21 @@ async def run_terminal(settings: Settings) -> None:
     terminal = Terminal()
     async with assembled(settings, [terminal], Clock()) as app:
         await terminal.converse(app.services, partial(app.work, patience=0))
+
+
+async def run_web(settings: Settings, prepare: Callable[[Services, Tx], None] | None = None) -> None:
+    """Serve the terminal's agenda as the web app. `prepare` may fill it first."""
+    from bot.platforms.terminal import language
+    from bot.web import local
+    from bot.web.open_pages import OpenPages
+
+    pages = OpenPages()
+    async with assembled(settings, [pages], Clock()) as app, local.serving(app.services, pages):
+        if prepare:
+            await app.services.database.run(partial(prepare, app.services))
+        link = await app.services.database.run(partial(local.operators_link, app.services, language()))
+        print(f"Open this link in a browser within ten minutes. Ctrl-C stops the app.\n{link}", flush=True)
+        await app.work({}, patience=0)
 
 
 async def until_signalled(main: Awaitable[None]) -> None:

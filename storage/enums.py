@@ -50,6 +50,7 @@ class Lane(StrEnum):
     AT_MODEL = auto()  # it waits for a model
     EXPRESS = auto()  # a button or a command, which passes a turn at the model and those behind that
     CALL = auto()  # another program's, which is over as soon as it is stored
+    PAGE = auto()  # a form of the web app, likewise
 
 
 class OutboxKind(StrEnum):
@@ -64,6 +65,7 @@ class OutboxKind(StrEnum):
     DELETE = auto()  # removes a person's message that holds a secret
     TROUBLE = auto()  # tells of something that was set aside
     TOKEN = auto()  # shows a token, which is made only then
+    APP_LINK = auto()  # shows a link to the web app, likewise
 
 
 class OutboxState(StrEnum):

@@ -37,6 +37,7 @@ _CLAIM = update(InboxEntry).where(InboxEntry.id.in_(bindparam("ids"))).values(wo
 _IS_KNOWN = exists().where(InboxEntry.chat_id == bindparam("chat"), InboxEntry.key == bindparam("key"))
 _COUNT_UNLESS_KNOWN = select(func.count(), _IS_KNOWN.correlate(None)).where(
     InboxEntry.lane != Lane.CALL,
+    InboxEntry.lane != Lane.PAGE,
     InboxEntry.chat_id == bindparam("chat"),
     InboxEntry.written_at.between(bindparam("since"), bindparam("until")),
 )
@@ -67,7 +68,7 @@ def is_call_since(tx: Tx, chat: Chat, turn_id: int, since: datetime) -> bool:
 
 
 def count_before(tx: Tx, chat: Chat, key: str, since: datetime, until: datetime) -> int | None:
-    """The person's updates in that span, which other programs' calls are not; None if this one is known."""
+    """Count the person's messages and taps in that span. Return None if this one is known."""
     count, is_known = tx.execute(
         _COUNT_UNLESS_KNOWN, {"chat": chat.id, "key": key, "since": since, "until": until}
     ).one()

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, delete, exists, inspect, select, tuple_, u
 from storage.database import Database
 from storage.enums import FiringState, InboxState, ItemKind, OutboxState
 from storage.tables import (
+    AppSession,
     Chat,
     Client,
     Draft,
@@ -94,6 +95,7 @@ def _finished(now: datetime) -> list[tuple[Any, ColumnElement[bool]]]:
         ),
         (WatchLink, WatchLink.expires_at < now),
         (Chat, Chat.admitted_by.is_(None) & (Chat.created_at < ago(7)) & ~is_watcher & Chat.channels.any()),
+        (AppSession, AppSession.expires_at < now),
         (SignIn, SignIn.expires_at < now),
         (Client, Client.expires_at < now),
         (Invitation, Invitation.expires_at < now),

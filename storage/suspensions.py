@@ -3,16 +3,16 @@
 from sqlalchemy import ColumnElement, delete, exists, select, update
 
 from storage.database import Tx
-from storage.tables import Chat, Grant, Invitation, Member, Person, SignIn, Watch, WatchLink
+from storage.tables import AppSession, Chat, Grant, Invitation, Member, Person, SignIn, Watch, WatchLink
 from storage.tables.installation import Suspension
 
 Access = Person | Grant | Watch | Chat  # a chat stands for its feed
 
 
 def suspend_all(tx: Tx) -> None:
-    """Suspend all but the owner. Open links are deleted, since they may have been used."""
+    """Suspend all but the owner. Open links and sessions are deleted, since they may have been used or ended."""
     # A group's member may have left since the backup, and counts again once they write there.
-    for links in Invitation, WatchLink, SignIn, Member:
+    for links in Invitation, WatchLink, SignIn, AppSession, Member:
         tx.execute(delete(links))
     suspended = {access for _, access in waiting(tx)}
     for person in tx.scalars(select(Person).filter_by(is_invited=True, is_owner=False)).all():

@@ -15,7 +15,7 @@ _OPEN = _TODOS.where(Item.done_at.is_(None))
 _BEGUN = _OPEN.where(Item.starts_at < bindparam("until"))
 _COUNT_UNDATED = _OPEN.where(Item.starts_at > NO_DATE).with_only_columns(func.count())
 _LIST_NAMES = _TODOS.with_only_columns(Item.list_name).distinct()
-_BY_URGENCY = func.coalesce(Item.priority, Priority.NORMAL.value), Item.starts_at, Item.id
+_BY_URGENCY = func.coalesce(Item.priority, Priority.NORMAL.value), Item.starts_at, func.coalesce(Item.position, Item.id)
 
 _other = aliased(Firing)
 _LAST = select(_other.id).where(_other.reminder_id == Reminder.id).order_by(_other.id.desc()).limit(1)
@@ -45,6 +45,18 @@ def open_ones(tx: Tx, chat: Chat, most: int, list_name: str | None = None) -> li
     query = _OPEN.where(Item.list_name == list_name) if list_name else _OPEN
     query = query.order_by(func.coalesce(Item.list_name, ""), *_BY_URGENCY).limit(most)
     return list(tx.scalars(query, {"chat": chat.id}))
+
+
+def on_list(tx: Tx, chat: Chat, list_name: str | None, most: int | None = None) -> list[Item]:
+    """Return the open to-dos of one list in their order. None is the main list."""
+    query = _OPEN.where(Item.list_name == list_name).order_by(*_BY_URGENCY).limit(most)
+    return list(tx.scalars(query, {"chat": chat.id}))
+
+
+def done_on_list(tx: Tx, chat: Chat, list_name: str | None, since: datetime, most: int) -> list[Item]:
+    """Return what was ticked off since then, the latest first."""
+    query = _TODOS.where(Item.list_name == list_name, Item.done_at >= since).order_by(Item.done_at.desc(), Item.id)
+    return list(tx.scalars(query.limit(most), {"chat": chat.id}))
 
 
 def undated(tx: Tx, chat: Chat, most: int) -> list[Item]:

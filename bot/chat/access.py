@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 from bot.config.settings import Settings
 from scheduler.agenda.permissions import Role
 from scheduler.family import operations as family
-from storage import chats, grants, people, suspensions, watches
+from storage import chats, grants, people, sessions, suspensions, watches
 from storage.database import Tx
-from storage.tables import AccountId, Chat, Person
+from storage.tables import AccountId, Channel, Chat, Person
 
 TELEGRAM = "telegram"  # The ids in ALLOWED_USERS are this platform's.
 OPERATOR = AccountId("terminal", "0")  # whoever sits at the terminal
@@ -114,6 +114,21 @@ def owners_chat(tx: Tx, settings: Settings, platforms: Collection[str]) -> Chat 
     return chat_of(tx, owners_account(tx, settings), platforms)
 
 
+def operators_chat(tx: Tx, settings: Settings, language: str, now: datetime) -> Chat:
+    """Lock and return the terminal's agenda. It is made if there is none yet."""
+    person = people.find_or_add(tx, OPERATOR, now.date())
+    person.is_guest = False
+    new = Chat(
+        created_at=now,
+        person_id=person.id,
+        admitted_by=person.id,
+        channels=[Channel(platform=OPERATOR.platform, address=OPERATOR.id)],
+        heard_language=language,
+        zone=settings.default_timezone,
+    )
+    return chats.find(tx, *OPERATOR) or chats.add(tx, new)
+
+
 def let_in(tx: Tx, person: Person) -> None:
     """Allow a person, and resume what a revocation paused. It locks their chats, so hold no other."""
     for chat in chats.admitted_by(tx, person.id):
@@ -130,6 +145,7 @@ def shut_out(tx: Tx, person_id: int, now: datetime) -> None:
         grants.revoke_all(tx, chat)
         family.dissolve_all(tx, chat, now, keeps_profiles=True)
         chats.set_paused(tx, chat, True)
+    sessions.end_all(tx, person_id)
     people.revoke(tx, person_id)
 
 

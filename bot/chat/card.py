@@ -15,6 +15,8 @@ from storage.enums import OutboxKind
 
 def update(context: ChatContext) -> None:
     """Bring this transaction's writes and extras to the card."""
+    if not context.sends_card:
+        return
     tx, chat, progress, written = context.tx, context.home, context.progress, context.agenda.written
     added = reduce(Extras.joined_with, map(_taken_extras, (context, *context.managed)))
     is_written = bool(written or added.managed)

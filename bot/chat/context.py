@@ -29,6 +29,8 @@ from storage.tables import Chat, InboxEntry, Link
 class ChatContext(ToolContext):
     """One transaction of one turn."""
 
+    sends_card = True
+
     def __init__(self, services: Services, tx: Tx, chat: Chat, entry: InboxEntry, role: Role | None = None) -> None:
         """A program states its role. A person's follows from who has let them in."""
         self.services = replace(services, models=None, transcriber=None) if access.is_guest(chat) else services

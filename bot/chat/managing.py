@@ -16,6 +16,7 @@ from bot.views.translator import Translator
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.undo import take_back
 from storage import inbox, journal, outbox
+from storage.tables import JournalEntry
 
 T = TypeVar("T")
 
@@ -49,8 +50,8 @@ def run_for(watch_id: int, handler: Handler, context: ChatContext) -> Job | None
     return (lambda turn: job(_ManagedTurn(turn, watch_id))) if job else None
 
 
-def undo(turn_id: int, theirs: ChatContext) -> None:
-    """Take back what a turn did in the managed chat, and tell both sides."""
+def take_back_for(theirs: ChatContext, turn_id: int) -> list[JournalEntry]:
+    """Take back what a turn did in the managed chat, and tell that chat. Return what the turn had written."""
     tx, chat, now = theirs.tx, theirs.chat, theirs.now
     entries = journal.of_turn(tx, chat, turn_id)
     if not theirs.watch:
@@ -58,7 +59,13 @@ def undo(turn_id: int, theirs: ChatContext) -> None:
     take_back(theirs.agenda, turn_id, len(entries))
     say = Translator.of(chat, now)
     queue_message(tx, chat, Message(managed.by_manager(say, theirs.watch, cards.taken_back(say, entries))), now)
-    show(theirs, cards.taken_back(theirs.say, entries))
+    return entries
+
+
+def undo(turn_id: int, theirs: ChatContext) -> None:
+    """Take back what a turn did in the managed chat, and tell both sides."""
+    tx = theirs.tx
+    show(theirs, cards.taken_back(theirs.say, take_back_for(theirs, turn_id)))
     if row := outbox.card_of(tx, theirs.home, turn_id):
         outbox.revise(tx, theirs.home, row)
 

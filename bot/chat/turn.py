@@ -108,11 +108,11 @@ def close(context: ChatContext, state: InboxState) -> None:
     if context.entry not in context.tx:  # erased with its chat
         return
     if context.has_card:
-        _add_default_reminders(context)
+        add_default_reminders(context)
     if context.managed or context.progress.has_managed:
         for watch in watches.managed_by(context.tx, context.chat):
             with context.acting_for(watch.id) as theirs:
-                _add_default_reminders(theirs)
+                add_default_reminders(theirs)
     card.send_to_managed(context)
     card.update(context)
     context.entry.state = state
@@ -121,7 +121,7 @@ def close(context: ChatContext, state: InboxState) -> None:
     announce(context.tx, "inbox")
 
 
-def _add_default_reminders(context: ChatContext) -> None:
+def add_default_reminders(context: ChatContext) -> None:
     for item in appointments.add_default_reminders(context.agenda):
         context.extras.notes.append(
             context.say("🔕 {title} is so soon that I set no reminder.", title=short(item.title, 60))

@@ -11,7 +11,7 @@ from typer.core import TyperGroup
 
 from bot.config import settings
 
-COMMANDS = "run", "chat", "mcp", "setup", "doctor", "owner", "when", "backup", "restore"
+COMMANDS = "run", "chat", "web", "mcp", "setup", "doctor", "owner", "when", "backup", "restore"
 
 
 class Commands(TyperGroup):

@@ -139,6 +139,11 @@ class Settings(BaseSettings):
         return root.rstrip("/") if root and self.port else None
 
     @property
+    def root(self) -> str:
+        """The public address, or else one that works on this machine alone."""
+        return self.public_root or f"http://localhost:{self.port}"
+
+    @property
     def secrets(self) -> list[str]:
         token = (self.telegram_bot_token or "").partition(":")[2]
         keys = self.openai_api_key, self.fallback_api_key, self.transcription_api_key, self.secret_key

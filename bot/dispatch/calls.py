@@ -27,11 +27,11 @@ from bot.tools.results import ItemFacts, update_reminders
 from bot.views.grants import source
 from bot.views.translator import Translator
 from scheduler.agenda.permissions import Forbidden, Permission, Role
-from storage import chats, grants, inbox, outbox, people
+from storage import chats, grants, inbox, outbox
 from storage.database import StorageError, Tx
 from storage.digests import digest
 from storage.enums import InboxState, Lane
-from storage.tables import Channel, Chat, Grant, Json
+from storage.tables import Chat, Grant, Json
 
 log = logging.getLogger(__name__)
 
@@ -110,19 +110,10 @@ async def call(services: Services, grant: Grant, name: str, arguments: bytes, ke
 
 def terminals_grant(services: Services, language: str, tx: Tx) -> Grant:
     """The grant of a program that the operator has started on this machine. It has no token."""
-    now, (platform, address) = services.clock.now(), access.OPERATOR
-    person = people.find_or_add(tx, access.OPERATOR, now.date())
-    person.is_guest = False
-    new = Chat(
-        created_at=now,
-        person_id=person.id,
-        admitted_by=person.id,
-        channels=[Channel(platform=platform, address=address)],
-        heard_language=language,
-        zone=services.settings.default_timezone,
-    )
-    chat = chats.find(tx, platform, address) or chats.add(tx, new)
-    first = Grant(chat_id=chat.id, person_id=person.id, name="terminbot mcp", created_at=now)
+    now = services.clock.now()
+    chat = access.operators_chat(tx, services.settings, language, now)
+    assert chat.person_id
+    first = Grant(chat_id=chat.id, person_id=chat.person_id, name="terminbot mcp", created_at=now)
     return next(iter(grants.of_chat(tx, chat)), None) or grants.add(tx, first)
 
 

@@ -2,6 +2,7 @@
 
 from bot.features import (
     agenda,
+    app,
     appointments,
     calendars,
     family,
@@ -19,6 +20,7 @@ from bot.features import (
 
 __all__ = [
     "agenda",
+    "app",
     "appointments",
     "calendars",
     "family",

@@ -63,6 +63,13 @@ def how_to(say: Translator) -> Markup:
     )
 
 
+def about_disconnecting(say: Translator) -> Markup:
+    return say(
+        "Stop syncing? I forget the login, and delete nothing on the server. A calendar's events stay here; "
+        "a subscription's go."
+    )
+
+
 def trouble(say: Translator, why: Trouble) -> Markup:
     return say(TROUBLES[why], count=limits.MAX_UPCOMING_ITEMS)
 
@@ -89,12 +96,12 @@ def overview(tx: Tx, say: Translator, chat: Chat, connected: Sequence[Calendar])
     blocks, buttons = [], []
     for calendar in connected:
         waiting = len(calendars.held(tx, calendar, *QUESTIONS))
-        blocks.append(_standing(tx, say, calendar, waiting))
+        blocks.append(standing(tx, say, calendar, waiting))
         buttons += [[one] for one in _choices(say, chat, calendar, waiting)]
     return Message(paragraphs(blocks), buttons)
 
 
-def _standing(tx: Tx, say: Translator, calendar: Calendar, waiting: int) -> Markup:
+def standing(tx: Tx, say: Translator, calendar: Calendar, waiting: int) -> Markup:
     if calendar.trouble:
         return failure(say, calendar, calendar.trouble)
     is_writable = calendar.takes_events or calendar.takes_todos

@@ -22,20 +22,21 @@ def new_token(tx: Tx, say: Translator, chat: Chat, new: NewToken) -> Message:
     grant, listed = grants.by_id(tx, chat, new.grant_id), listing(tx, say, chat)
     if not grant or grant.used_at:  # revoked meanwhile, or it did arrive
         return listed
-    rights = (
-        say("Whoever has it can read this chat's agenda.")
-        if grant.read_only
-        else say("Whoever has it can read and change this chat's agenda.")
-    )
     shown = lines(
         say("🔑 Your token {name}, shown only this once:", name=bold(grant.name)),
         Markup("<code>{}</code>").format(grants.new_token(grant)),
-        rights + " " + say("Copy it, and then delete this message."),
+        rights(say, grant) + " " + say("Copy it, and then delete this message."),
     )
     addresses = say(
         "MCP: <code>{address}/mcp</code>\nOpenAPI: <code>{address}/openapi.json</code>", address=new.address
     )
     return Message(paragraphs([shown, addresses, listed.text]), listed.buttons)
+
+
+def rights(say: Translator, grant: Grant) -> Markup:
+    if grant.read_only:
+        return say("Whoever has it can read this chat's agenda.")
+    return say("Whoever has it can read and change this chat's agenda.")
 
 
 def listing(tx: Tx, say: Translator, chat: Chat) -> Message:

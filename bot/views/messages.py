@@ -27,6 +27,7 @@ class Message:
     only_buttons: bool = False  # an edit that leaves the text alone
     deletes: bool = False  # the message that it would edit
     is_plain: bool = False  # sent without formatting, after that was refused
+    page: Button | None = None  # It opens the web app, on a platform that can show the app and sign the person in.
 
 
 def button(label: str, action: str, *arguments: object) -> Button:

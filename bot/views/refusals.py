@@ -156,6 +156,8 @@ def explain(say: Translator, why: Refused | Unreadable | BadRule | TooMuchToRead
         ),
         "no_region": say("I do not know whose public holidays you mean. Choose your region in /settings."),
         "which_calendar": say("“{name}” does not name one of your calendars. /calendars lists them.", name=title),
+        "too_many_calendars": say("A chat can have at most {count} calendars.", count=details.get("most")),
+        "too_many_tokens": say("A chat can have at most {count} tokens. Revoke one first.", count=details.get("most")),
         "nothing_to_undo": say("There is nothing left to undo."),
         "unknown": say("I can't read that as a time. Try “tomorrow at 9” or “in 20 minutes”."),
         "no_such_date": say("That date does not exist. When do you mean?"),

@@ -2,13 +2,14 @@
 
 from base64 import b64decode, b64encode
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from markupsafe import Markup
 from pydantic import BaseModel
 
-from bot.views import cards, grants, managed
+from bot.views import app_links, cards, grants, managed
 from bot.views.kinds import VIEWS, view_of
 from bot.views.messages import Button, Message, short
 from bot.views.records import RECORD_VIEWS
@@ -48,7 +49,11 @@ def render(weather: Weather, tx: Tx, chat: Chat, row: Outgoing, firings: list[Fi
             return RENDERERS[kind](tx, say, chat, row, firings)
         case OutboxKind.CARD if row.turn_id:
             extras = cards.Extras.model_validate(row.content)
-            return (managed.card if extras.managed else cards.card)(tx, say, chat, row.turn_id, extras)
+            card = (managed.card if extras.managed else cards.card)(tx, say, chat, row.turn_id, extras)
+            page = app_links.page_button(say, f"{chat.id}/open/{row.item_id}" if row.item_id else "")
+            return replace(card, page=page) if card.buttons and not chat.is_group else card
+        case OutboxKind.APP_LINK:
+            return app_links.new_link(tx, say, chat, app_links.NewLink.model_validate(row.content))
         case OutboxKind.TOKEN:
             return grants.new_token(tx, say, chat, grants.NewToken.model_validate(row.content))
         case OutboxKind.NEWS if row.content:

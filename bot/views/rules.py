@@ -7,8 +7,9 @@ from itertools import pairwise
 from markupsafe import Markup
 
 from bot.views.translator import N_, Inflected, Translator
+from scheduler.time.recurrence import DAY_MINUTES
 from scheduler.time.rules import WEEKDAYS, parts
-from scheduler.time.schedule import Schedule
+from scheduler.time.schedule import AfterDone, Schedule
 
 WORDED = {
     "FREQ",
@@ -81,6 +82,12 @@ def in_words(say: Translator, schedule: Schedule, with_times: bool = True) -> Ma
         last = datetime.strptime(max(rule["UNTIL"] for rule in rules)[:8], "%Y%m%d")
         words.append(say.label("until {day}", day=say.date(last)))
     return Markup(", ").join(words)
+
+
+def after_done(say: Translator, wait: AfterDone) -> Markup:
+    if wait.months:
+        return say.plural("a month after it was done", "{count} months after it was done", wait.months)
+    return say("{length} after it was done", length=say.length(wait.days * DAY_MINUTES + wait.minutes))
 
 
 def _at_times(say: Translator, days: str, times: list[time]) -> str:

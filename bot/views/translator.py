@@ -73,6 +73,10 @@ class Translator:
         usual, *others = self.label(text, **values).split("|")
         return Inflected.of(usual, **dict(other.split("=", 1) for other in others))
 
+    def long_date(self, day: date) -> str:
+        """Return a text such as "Friday, 1 January"."""
+        return f"{self.babel.days['stand-alone']['wide'][day.weekday()]}, {self.date(day, 'MMMMd')}"
+
     def date(self, day: date, skeleton: str | None = None) -> str:
         skeleton = skeleton or ("MMMEd" if day.year == self.now.year else "yMMMEd")
         return str(self.babel.datetime_skeletons[skeleton].apply(day, self.babel))

@@ -23,9 +23,9 @@ from starlette.routing import Router
 from bot.chat import access
 from bot.chat.services import Services
 from bot.features.programs.commands.sign_ins import LINK_PREFIX, new_pin
-from bot.features.programs.commands.tokens import MAX_NAME
 from bot.views.messages import short
 from bot.web import sign_in_page
+from scheduler.agenda.access_keys import LONGEST_NAME
 from scheduler.agenda.texts import clean
 from storage import chats, grants, sign_ins, suspensions
 from storage.database import Tx
@@ -88,7 +88,7 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
             link=LINK_PREFIX + secrets.token_hex(6),
             pin=new_pin(),
             client_id=client.client_id,
-            client_name=short(clean(client.client_name or "") or returns_to, MAX_NAME),
+            client_name=short(clean(client.client_name or "") or returns_to, LONGEST_NAME),
             returns_to=returns_to,
             request=params.model_dump(mode="json"),
             read_only=READ in scopes and WRITE not in scopes,

@@ -1,4 +1,4 @@
-"""The one application on the port: the webhook, health, calendar feeds, metrics, and the tools for other programs."""
+"""The one application on the port: the webhook, health, feeds, metrics, the web app, and other programs' tools."""
 
 import asyncio
 import hmac
@@ -16,7 +16,7 @@ from starlette.requests import ClientDisconnect
 
 from bot.chat.services import Services
 from bot.config.metrics import Prometheus
-from bot.web import programs
+from bot.web import app_loader, programs
 from bot.web.server import listening
 from scheduler.ical import exchange
 from storage import chats, inbox, outbox
@@ -52,6 +52,7 @@ class Site:
         app.add_route("/feed/{token}.ics", self._feed)
         app.add_route("/metrics", self._metrics)
         programs.add_routes(app, self._services)
+        app_loader.add_routes(app, self._services)
         return listening(app, settings)
 
     async def _update(self, request: Request) -> Response:

@@ -88,6 +88,8 @@ Reason = Literal[
     "which_member",
     "no_region",
     "which_calendar",
+    "too_many_calendars",
+    "too_many_tokens",
 ]
 
 

@@ -15,7 +15,7 @@ from storage import firings
 from storage.tables import Item
 
 
-def resize(agenda: Agenda, item: Item, minutes: int) -> None:
+def resize(agenda: Agenda, item: Item, minutes: int | None) -> None:
     """Give an appointment a new length. Of a series, the dates that are over keep theirs."""
     schedule, zone, now = schedule_of(item), agenda.zone, agenda.author.at
     if minutes == schedule.minutes:

@@ -32,6 +32,8 @@ class Permission(StrEnum):
     CONFIDE = auto()  # to invite a watcher, and to have one's words passed on to one's managers
     SHARE = auto()  # to let someone or something else in: a person to manage, a program, a calendar
     ERASE = auto()
+    USE_APP = auto()  # to sign in to the web app, and to sign out
+    CHOOSE_START_PAGE = auto()
 
 
 _OWN = {Role.SELF, Role.MEMBER, Role.DEPENDANT, Role.PROGRAM}
@@ -52,6 +54,8 @@ ROLES: dict[Permission, set[Role]] = {
     Permission.CONFIDE: {Role.SELF, Role.DEPENDANT},
     Permission.SHARE: {Role.SELF},
     Permission.ERASE: {Role.SELF, Role.DEPENDANT, Role.GUEST},
+    Permission.USE_APP: {Role.SELF, Role.MEMBER, Role.DEPENDANT, Role.GUEST},
+    Permission.CHOOSE_START_PAGE: {Role.SELF, Role.DEPENDANT, Role.MANAGER},
 }
 
 

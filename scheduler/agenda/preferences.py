@@ -42,6 +42,12 @@ def change(agenda: Agenda, setting: Setting, new: Preferences) -> None:
     put(agenda, new)
 
 
+def choose_start_page(agenda: Agenda, is_simple: bool) -> None:
+    """Have the web app open with the simple view for this agenda's person, or with Today."""
+    agenda.require(Permission.CHOOSE_START_PAGE)
+    agenda.chat.starts_simple = is_simple
+
+
 def put(agenda: Agenda, values: Preferences) -> None:
     for name in values.model_fields_set:
         if name == "zone":

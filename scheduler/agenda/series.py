@@ -1,6 +1,6 @@
 """Changes to part of a series, each giving the schedule that results."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, time, timedelta
 from itertools import islice
 from zoneinfo import ZoneInfo
@@ -50,6 +50,11 @@ def moving(schedule: Schedule, zone: ZoneInfo, occurrence: Occurrence, to: datet
         change = change.model_copy(update={"minutes": minutes})
     added = {"extra": (*schedule.extra, change.start), "exceptions": schedule.exceptions | {change.start: change}}
     return skipping(schedule.model_copy(update=added), occurrence)
+
+
+def describing(schedule: Schedule, occurrence: Occurrence, texts: Mapping[str, str | None]) -> Schedule:
+    """Give one date its own title, location or notes."""
+    return _excepting(schedule, occurrence, (occurrence.change or Change()).model_copy(update=texts))
 
 
 def pausing(schedule: Schedule, zone: ZoneInfo, since: datetime, until: datetime) -> Schedule:

@@ -43,7 +43,7 @@ def kinds_going_to(connected: Sequence[Calendar], calendar: Calendar) -> list[It
 def note(tx: Tx, connected: Sequence[Calendar], item: Item, before: Json | None, after: Json, now: datetime) -> None:
     """Have the change sent. Refuses one that its calendar could not take."""
     its_own = next((calendar for calendar in connected if calendar.id == item.calendar_id), None)
-    if not (calendar := its_own if before else target(connected, item.kind)):
+    if not (calendar := its_own if before or its_own else target(connected, item.kind)):
         return
     if item.read_only:
         if before and any(before[name] != after[name] for name in CALENDARS_OWN):

@@ -3,7 +3,7 @@
 Every write is checked, goes into the journal with what it replaces, and aims the item's reminders anew.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -41,6 +41,7 @@ ITEM_FIELDS = (
     "watched",
     "list_name",
     "priority",
+    "position",
     "done_by",
     "assignment",
     "first_year",
@@ -133,6 +134,16 @@ class Agenda:
             # A cancelled row is what keeps the default reminder away.
             for reminder in chosen if item.reminders else [self.add_reminder(item, 0)]:
                 reminder.cancelled = True
+
+    def set_leads(self, item: Item, wanted: Collection[int]) -> None:
+        """Give the item a reminder so many minutes before it for each of these, and no others."""
+        present = {reminder.minutes_before for reminder in active_reminders(item)}
+        for minutes in present.difference(wanted):
+            self.stop_reminding(item, minutes)
+        for minutes in sorted(set(wanted) - present, reverse=True):
+            self.remind_before(item, minutes)
+        if not item.reminders:
+            self.stop_reminding(item)
 
     def insist(self, item: Item, minutes: int | None) -> None:
         with self.writing(item):

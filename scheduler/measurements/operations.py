@@ -70,6 +70,8 @@ def _add(agenda: Agenda, measured: Measured) -> Measurement:
     )
     if len(numbers) != _size(quantity) or not all(abs(number) <= MAX_NUMBER for number in numbers):
         raise Refused("bad_measurement")
+    if numbers[1:] and numbers[0] <= numbers[1]:  # The two values of a blood pressure were swapped.
+        raise Refused("bad_measurement")
     if at > agenda.now + GRACE:
         raise Refused("not_measured_yet")
     if at < agenda.now - MAX_AGE:

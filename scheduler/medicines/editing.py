@@ -32,6 +32,11 @@ def continued(plan: Plan, periods: Sequence[Period], present: Present) -> Plan:
         return ended(plan, present.now)
     kept = _up_to(plan.periods, periods[0].since)
     first = _without_doses_given(plan, periods[0], present)
+    if untouched := _untouched_dose_left_out(plan, first, present):  # The old plan then finishes that day.
+        zone = ZoneInfo(first.zone)
+        next_day = instant(datetime.combine(untouched.astimezone(zone).date() + DAY, time()), zone)
+        if later := _from(periods, next_day):
+            return continued(plan, later, present)
     return plan.model_copy(update={"periods": _joined([*kept, first, *periods[1:]])})
 
 
@@ -215,6 +220,16 @@ def _without_doses_given(old: Plan, period: Period, present: Present) -> Period:
     if len(left) <= kept:
         return period
     return period.model_copy(update={"doses_from": left[-kept - 1] + TICK})
+
+
+def _untouched_dose_left_out(old: Plan, period: Period, present: Present) -> datetime | None:
+    """Return a dose that both plans have alike, and that the period's late opening would leave out."""
+    new = Plan(name=old.name, periods=(period.model_copy(update={"doses_from": None}),))
+    olds, news = (
+        set(takewhile(lambda dose: dose.at < period.opens_at, doses_after(plan, period.since - TICK)))
+        for plan in (old, new)
+    )
+    return min((dose.at for dose in olds & news if dose.at not in present.answered_ahead), default=None)
 
 
 def _follows_the_calendar(period: Period) -> bool:

@@ -97,6 +97,11 @@ def rename(agenda: Agenda, item: Item, title: str) -> None:
     _revise(agenda, item, plan.model_copy(update={"name": name or plan.name}))
 
 
+def set_purpose(agenda: Agenda, item: Item, purpose: str) -> None:
+    with agenda.writing(item):
+        item.medicine = medicine_of(item).model_copy(update={"purpose": texts.optional(purpose) or ""}).stored()
+
+
 def retime(agenda: Agenda, item: Item, reading: Reading) -> None:
     """Give all coming doses a new time or a new repeat. The amounts and the end of a course stay."""
     plan, present = plan_of(item), _present(agenda, item)

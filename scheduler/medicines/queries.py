@@ -49,17 +49,21 @@ def namesakes(tx: Tx, chat: Chat, name: str, now: datetime) -> list[Item]:
 
 
 def standing_of(tx: Tx, item: Item, now: datetime) -> Standing:
-    last, due = doses.last_taken(tx, item), item.reminders[0].next_start
-    coming = _planned(item, due - TICK, due + TICK) if due else []
+    last = doses.last_taken(tx, item)
     return Standing(
         item=item,
         medicine=medicine_of(item),
         last_taken_at=last.done_at if last else None,
-        next_dose=next(iter(coming), None),
+        next_dose=next_dose(item),
         awaited=waiting.awaited_dose(tx, item, now),
         allowed_from=objections.allowed_from(tx, item, now),
         stock=stock.level_of(tx, item, now),
     )
+
+
+def next_dose(item: Item) -> PlannedDose | None:
+    due = item.reminders[0].next_start
+    return next(iter(_planned(item, due - TICK, due + TICK)), None) if due else None
 
 
 def today(tx: Tx, chat: Chat, now: datetime) -> Day:
@@ -71,6 +75,12 @@ def today(tx: Tx, chat: Chat, now: datetime) -> Day:
         dose for item in known for dose in _planned(item, now, midnight + DAY) if (item.id, dose.at) not in on_record
     ]
     return Day([dose for dose in awaited + fired if dose.done_at or not is_paused(dose)], coming)
+
+
+def unanswered(tx: Tx, chat: Chat, now: datetime) -> list[Firing]:
+    """Return the last day's doses that wait for an answer, and that no later dose has followed."""
+    waiting_ones = (dose for dose in doses.between(tx, chat, now - DAY, now + TICK) if not dose.done_at)
+    return [dose for dose in waiting_ones if still_stands(dose) and not later_than(tx, dose, now)]
 
 
 def in_one_message(tx: Tx, chat: Chat, dose: Firing) -> list[Firing]:

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from scheduler.agenda.next_due import TICK, zone_of
 from scheduler.medicines import queries
 from scheduler.medicines.plan import Dosage, Pause, Period, Plan, Slot, medicine_of
+from scheduler.medicines.prescription import Dosing
 from scheduler.medicines.record import Change
 from scheduler.medicines.timeline import zone_of_slot
 from scheduler.time import rules
@@ -59,25 +60,36 @@ def daily_doses(period: Period, zone: ZoneInfo) -> DailyDoses | None:
     """Return the doses by part of the day, if they come every day. A weekly dose must never look like a daily one."""
     found: DailyDoses = defaultdict(list)
     for slot in period.slots:
-        if not (times := _daily_times(slot)) or zone_of_slot(period, slot) != zone:
+        dosings = _dosings(slot)
+        if not dosings or any(each.weekdays for each in dosings) or zone_of_slot(period, slot) != zone:
             return None
-        for at in times:
+        for at in (each.at for each in dosings if each.at is not None):
             found[slot.part or _part_of(at)].append((at, slot.dosage))
     if not found or any(len(doses) > MOST_IN_A_PART for doses in found.values()):
         return None
     return {part: sorted(doses, key=lambda dose: dose[0]) for part, doses in found.items()}
 
 
-def _daily_times(slot: Slot) -> list[time] | None:
-    schedule = slot.schedule
-    found: list[time] = []
-    for fields in map(rules.parts, schedule.rules):
-        others = fields.keys() - {"FREQ", "INTERVAL", "BYHOUR", "BYMINUTE", "UNTIL", "COUNT"}
-        if others or (fields["FREQ"], fields.get("INTERVAL", "1")) != ("DAILY", "1"):
-            return None
-        hours = fields.get("BYHOUR", str(schedule.start.hour)).split(",")
-        minutes = fields.get("BYMINUTE", str(schedule.start.minute)).split(",")
-        found += [time(int(hour), int(minute)) for hour, minute in product(hours, minutes)]
+def weekly_dosings(period: Period, zone: ZoneInfo) -> list[Dosing] | None:
+    """Return the period's doses by time of day and weekday, if every week is the same on this zone's clock."""
+    found = [_dosings(slot) for slot in period.slots]
+    if not all(found) or any(zone_of_slot(period, slot) != zone for slot in period.slots):
+        return None
+    return sorted((dosing for dosings in found for dosing in dosings), key=lambda dosing: dosing.at or time())
+
+
+def _dosings(slot: Slot) -> list[Dosing]:
+    """Return nothing for a slot that does not simply come every day or every week."""
+    start, found = slot.schedule.start, []
+    for fields in map(rules.parts, slot.schedule.rules):
+        others = fields.keys() - {"FREQ", "INTERVAL", "BYDAY", "BYHOUR", "BYMINUTE", "UNTIL", "COUNT"}
+        if others or fields["FREQ"] not in ("DAILY", "WEEKLY") or fields.get("INTERVAL", "1") != "1":
+            return []
+        days = fields.get("BYDAY", rules.WEEKDAYS[start.weekday()] if fields["FREQ"] == "WEEKLY" else "").split(",")
+        weekdays = frozenset(number for number, name in enumerate(rules.WEEKDAYS) if name in days)
+        hours, minutes = fields.get("BYHOUR", str(start.hour)), fields.get("BYMINUTE", str(start.minute))
+        for hour, minute in product(hours.split(","), minutes.split(",")):
+            found.append(Dosing(slot.dosage, time(int(hour), int(minute)), weekdays, slot.part))
     return found
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 from itertools import takewhile
+from statistics import fmean
 from zoneinfo import ZoneInfo
 
 from scheduler.agenda import assignments, next_due, readings, texts
@@ -15,8 +16,10 @@ from scheduler.time import rules
 from scheduler.time.recurrence import occurrences, wall_time
 from scheduler.time.schedule import UNDATED, AfterDone, Change, Schedule
 from storage import todos
-from storage.enums import ItemKind
+from storage.enums import ItemKind, Priority
 from storage.tables import Item
+
+STEP = 1 / 1024  # so small that a to-do which is added later still comes last
 
 
 def add(
@@ -71,6 +74,34 @@ def put_on_list(agenda: Agenda, item: Item, name: str | None) -> None:
 def prioritise(agenda: Agenda, item: Item, priority: int | None) -> None:
     with agenda.writing(item):
         item.priority = priority
+
+
+def place(agenda: Agenda, item: Item, before: Item | None) -> None:
+    """Put a to-do without a date in front of another on its list, or last.
+
+    A list is ordered by priority first, so among more or less important ones it takes their priority.
+    """
+    listed = [each for each in todos.on_list(agenda.tx, agenda.chat, item.list_name) if schedule_of(each).is_undated]
+    others = [each for each in listed if each is not item]
+    if item not in listed or (before and before not in others):
+        raise Refused("gone")
+    index = others.index(before) if before else len(others)
+    above, below = others[:index][-1:], others[index:][:1]
+    priority = min([max(_priority(each) for each in (item, *above)), *map(_priority, below)])
+    low, high = ([_position(each) for each in side if _priority(each) == priority] for side in (above, below))
+    with agenda.writing(item):
+        if priority != _priority(item):
+            item.priority = None if priority == Priority.NORMAL else priority
+        if low or high:
+            item.position = fmean(low + high) + STEP * (len(low) - len(high))
+
+
+def _priority(item: Item) -> int:
+    return item.priority or Priority.NORMAL
+
+
+def _position(item: Item) -> float:
+    return item.id if item.position is None else item.position
 
 
 def tick_off(agenda: Agenda, item: Item, at: datetime) -> None:

@@ -8,12 +8,14 @@ from storage.tables.installation import KeyCopy, Restore, Suspension
 from storage.tables.measurements import Measurement, MeasurementLimit
 from storage.tables.people import Account, AccountId, Invitation, Person
 from storage.tables.programs import Client, Grant, SignIn
+from storage.tables.sessions import AppSession
 from storage.tables.turns import Draft, Exchange, InboxEntry, Link, Outgoing, StoredResponse
 from storage.tables.watches import Watch, WatchLink
 
 __all__ = [
     "Account",
     "AccountId",
+    "AppSession",
     "Base",
     "Calendar",
     "Channel",

@@ -54,6 +54,7 @@ class Item(Base):
     medicine: Mapped[Json | None] = mapped_column(default=None)  # its plan and its stock
     list_name: Mapped[str | None] = mapped_column(default=None)  # of a to-do; None is the chat's main list
     priority: Mapped[int | None] = mapped_column(default=None)
+    position: Mapped[float | None] = mapped_column(Float, default=None)  # on its list; None: its id counts
     done_at: Mapped[datetime | None] = mapped_column(default=None)  # when a to-do was ticked off for good
     done_by: Mapped[str | None] = mapped_column(default=None)
     watched: Mapped[bool] = mapped_column(default=False, server_default=false())  # medicines are always watched

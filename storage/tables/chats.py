@@ -2,7 +2,7 @@
 
 from datetime import date, datetime, time
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from storage.tables.base import NEVER_REUSE_IDS, Base
@@ -70,6 +70,7 @@ class Chat(Base):
     quiet_from: Mapped[time | None] = mapped_column(default=None)
     quiet_until: Mapped[time | None] = mapped_column(default=None)
     day_parts: Mapped[str | None] = mapped_column(default=None)  # such as "08:00 12:00 18:00 22:00"
+    starts_simple: Mapped[bool] = mapped_column(default=False, server_default=false())  # in the web app
     feed_token: Mapped[str | None] = mapped_column(default=None, unique=True)
     last_number: Mapped[int] = mapped_column(default=0)
     focus_id: Mapped[int | None] = mapped_column(default=None)  # the item last talked about

@@ -22,7 +22,7 @@ def _file():
     )
 
 
-async def _import(rig):
+async def import_events(rig):
     telegram = rig.telegram
     telegram.files["all"] = data = _file()
     document = {"file_id": "all", "file_unique_id": "all", "file_size": len(data), "file_name": "all.ics"}
@@ -43,7 +43,7 @@ async def large_chat(who, folder, _):
     first, count = int(time.time()) + 15, REMINDERS_PER_SECOND * REMINDER_SECONDS
     await who.seed(file := folder / "bot.db", ((n + 2, first + n // REMINDERS_PER_SECOND) for n in range(count)))
     async with running(who, file) as rig:
-        await _import(rig)
+        await import_events(rig)
         rig.forget_answers(1)
         began = time.time()
         today, booking = await _median_seconds(rig, "/today"), await _median_seconds(rig, BOOKING)

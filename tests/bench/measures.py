@@ -9,6 +9,7 @@ from tests.bench.contestants import Terminbot
 from tests.bench.large_chat import large_chat
 from tests.bench.loads import under_load
 from tests.bench.long_record import long_record
+from tests.bench.pages import pages
 from tests.bench.rig import BOOKING, MODEL_SECONDS, UNLIMITED, running
 from tests.bench.syncing import first_sync, idle_sync
 from tests.support.loopback import free_port
@@ -173,6 +174,7 @@ MEASURES = {
         unpaced,
         idle,
         large_chat,
+        pages,
         long_record,
         under_load,
         first_sync,

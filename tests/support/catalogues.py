@@ -17,7 +17,9 @@ COUNTS = range(1, 125)
 
 @cache
 def messages_in_source():
-    return list(dict.fromkeys(message for _, _, message, _, _ in extract_from_dir(PROJECT / "bot", keywords=KEYWORDS)))
+    methods, options = [("**.py", "python"), ("**.html", "jinja2")], {"**.html": {"silent": "false"}}
+    found = extract_from_dir(PROJECT / "bot", methods, options, KEYWORDS)
+    return list(dict.fromkeys(message for _, _, message, _, _ in found))
 
 
 def faults_of(file, messages):

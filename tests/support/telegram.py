@@ -82,6 +82,7 @@ class Telegram(Loopback):
         self.deleted = []  # the ids of people's messages
         self.changed = []  # every message each time it was sent or edited
         self.webhook, self.menus, self.chat_menus, self.files = None, {}, {}, {}
+        self.menu_button = {"type": "commands"}
         self.polled = asyncio.Event()
         self.message_ids, self.update_ids = count(1), count(500)
         self._by_id, self._pending, self._news = {}, [], asyncio.Event()
@@ -190,6 +191,10 @@ class Telegram(Loopback):
                 self.chat_menus[json.loads(given["scope"])["chat_id"]] = json.loads(given["commands"])
             case "deleteMyCommands":
                 self.chat_menus.pop(json.loads(given["scope"])["chat_id"], None)
+            case "getChatMenuButton":
+                return self.menu_button
+            case "setChatMenuButton":
+                self.menu_button = json.loads(given["menu_button"])
             case "setMyCommands":
                 self.menus[given.get("language_code")] = json.loads(given["commands"])
         return True
@@ -251,7 +256,9 @@ def _visible(source, given):
 
 def _buttons(given):
     rows = json.loads(given.get("reply_markup", "{}")).get("inline_keyboard", [])
-    buttons = {button["text"]: button["callback_data"] for row in rows for button in row}
-    if any(len(data.encode()) > 64 for data in buttons.values()):
+    buttons = {
+        button["text"]: button.get("callback_data") or button["web_app"]["url"] for row in rows for button in row
+    }
+    if any(len(button.get("callback_data", "").encode()) > 64 for row in rows for button in row):
         raise ApiError(400, "Bad Request: BUTTON_DATA_INVALID")
     return buttons

@@ -55,7 +55,7 @@ def get_settings(context: ToolContext, _: Arguments) -> AllSettings:
         now=now.isoformat(timespec="seconds"),
         weekday=f"{now:%A}",
         timezone=context.chat.zone,
-        settings={setting: _as_text(context, setting) or OFF for setting in Setting},
+        settings={setting: as_text(context, setting) or OFF for setting in Setting},
     )
 
 
@@ -69,7 +69,7 @@ def change_setting(context: ToolContext, change: SettingChange) -> SettingFacts:
     return SettingFacts(name=change.name, value=value or OFF)
 
 
-def _as_text(context: ToolContext, setting: Setting) -> str | None:
+def as_text(context: ToolContext, setting: Setting) -> str | None:
     """Return a setting's value in the form that `_read` takes, or None if it is off."""
     chat, say = context.chat, context.say
     match setting:

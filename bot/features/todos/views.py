@@ -6,8 +6,6 @@ from bot.views import items, rules
 from bot.views.messages import dotted, lines
 from bot.views.translator import Translator
 from scheduler.agenda.overview import Entry
-from scheduler.time.recurrence import DAY_MINUTES
-from scheduler.time.schedule import AfterDone
 from storage.enums import Priority
 from storage.tables import Chat
 
@@ -29,13 +27,7 @@ def particulars(say: Translator, chat: Chat, entry: Entry) -> Markup:
     return lines(
         deadline(say, chat, entry),
         "🔁 " + rules.in_words(say, schedule) if schedule.repeats else None,
-        "🔁 " + _wait(say, schedule.after_done) if schedule.after_done else None,
+        "🔁 " + rules.after_done(say, schedule.after_done) if schedule.after_done else None,
         item.list_name and f"🗂 {item.list_name}",
         items.marked(item, level) if priority != Priority.NORMAL else None,
     )
-
-
-def _wait(say: Translator, wait: AfterDone) -> Markup:
-    if wait.months:
-        return say.plural("a month after it was done", "{count} months after it was done", wait.months)
-    return say("{length} after it was done", length=say.length(wait.days * DAY_MINUTES + wait.minutes))

@@ -96,6 +96,10 @@ class Intake:
     async def _set_menu(self) -> None:
         async for language, commands in menus.by_language():
             await persistently(partial(self._bot.set_my_commands, commands, language_code=language))
+        try:
+            await menus.set_app_button(self._bot, self._telegram.app_url)
+        except error.TelegramError as fault:
+            log.warning("The menu button for the web app could not be set: %s", fault)
 
     async def _announce_owner_link(self) -> None:
         services = self._services

@@ -3,10 +3,13 @@
 import asyncio
 from collections.abc import AsyncIterator
 
+from telegram import Bot
+
 from bot.features.help.commands.guide import menu
 from bot.views.languages import TRANSLATED, compiled
 
 PAUSE_SECONDS = 2  # lets a start answer what is waiting before any catalogue is compiled
+APP_PATH = "/app/telegram"
 
 MenuEntries = list[tuple[str, str]]
 
@@ -24,3 +27,14 @@ async def by_language() -> AsyncIterator[tuple[str | None, MenuEntries]]:
     for language in TRANSLATED:
         if "-" not in language:
             yield language, await commands_in(language)
+
+
+async def set_app_button(bot: Bot, app_url: str | None) -> None:
+    """Have the menu button open the web app. Without the app, only a button of our own is taken away."""
+    if app_url:
+        button = {"type": "web_app", "text": "App", "web_app": {"url": app_url}}
+    elif APP_PATH in str(await bot.do_api_request("getChatMenuButton")):
+        button = {"type": "default"}
+    else:
+        return
+    await bot.do_api_request("setChatMenuButton", {"menu_button": button})

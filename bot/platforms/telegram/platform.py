@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 
 from markupsafe import escape
 from telegram import Bot, BotCommandScopeChat, error
@@ -53,6 +54,8 @@ class Telegram:
         self._transport = transport = Transport(READ_SECONDS)
         self.bot = Bot(settings.telegram_bot_token or "", f"{root}/bot", f"{root}/file/bot", transport, transport)
         self.limits = Limits(settings.telegram_messages_per_second, PRIVATE, GROUP)
+        # Telegram opens a Mini App only over HTTPS.
+        self.app_url = f"{settings.root}{menus.APP_PATH}" if settings.root.startswith("https:") else None
         self.connected = asyncio.Event()
 
     async def connect(self) -> None:
@@ -136,7 +139,11 @@ class Telegram:
                 with suppress(error.BadRequest, error.Forbidden):  # it is gone, or a group does not let us
                     await self.bot.delete_message(int(to.address), int(to.message_id))
             return to.message_id or ""
+        rows: list[list[dict[str, Any]]]
         rows = [[{"text": b.label, "callback_data": b.data} for b in row] for row in message.buttons if row]
+        if rows and message.page and self.app_url:
+            url = f"{self.app_url}?{urlencode({'to': message.page.data})}"
+            rows.append([{"text": message.page.label, "web_app": {"url": url}}])
         text = markup.plain(message.text) if message.is_plain else str(message.text).replace(markup.MENTION, MENTION)
         given: dict[str, Any] = {
             "chat_id": int(to.address),

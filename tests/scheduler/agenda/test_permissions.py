@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from scheduler import phrases
-from scheduler.agenda import answers, overdue, plans, preferences, readings, undo
+from scheduler.agenda import access_keys, answers, overdue, plans, preferences, readings, scopes, undo
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.permissions import Role
 from scheduler.agenda.writes import Agenda, Author
@@ -33,6 +33,7 @@ from tests.support.family import link_up
 from tests.support.world import BERLIN, instant
 
 NOW = instant("2027-03-02 09:00")
+MONDAY = instant("2027-03-08 10:00")
 DAY = timedelta(days=1)
 ITEMS = {
     "meeting": "/book every Monday at 10 Meeting",
@@ -70,6 +71,14 @@ OPERATIONS = [
     (Agenda.reschedule, INSIDERS, lambda it: [it.meeting, on("Friday at 10")]),
     (Agenda.cancel, INSIDERS, lambda it: [it.meeting]),
     (plans.skip, INSIDERS, lambda it: [it.meeting, None]),
+    (Agenda.set_leads, INSIDERS, lambda it: [it.meeting, [5]]),
+    (scopes.skip_one, INSIDERS, lambda it: [it.meeting, MONDAY]),
+    (scopes.describe_one, INSIDERS, lambda it: [it.meeting, MONDAY, {"title": "Review"}]),
+    (scopes.move_one, INSIDERS, lambda it: [it.meeting, MONDAY, MONDAY + DAY, None]),
+    (scopes.cancel_from, INSIDERS, lambda it: [it.meeting, MONDAY + 7 * DAY]),
+    (scopes.replace_following, INSIDERS, lambda it: [it.meeting, MONDAY + 7 * DAY, on("20 March at 10")]),
+    (medicines.set_purpose, CARERS, lambda it: [it.ramipril, "Blood pressure"]),
+    (access_keys.add_grant, {Role.SELF}, lambda it: ["Desk", False]),
     (reminders.remind, CARERS, lambda it: ["Call the doctor", on("Friday at 10")]),
     (Agenda.insist, CARERS, lambda it: [it.plants, 10]),
     (Agenda.watch, CARERS, lambda it: [it.plants, True]),

@@ -78,7 +78,7 @@ def store_or_ask(context: ChatContext, kind: ItemKind, request: Request) -> None
     if not (reading := likeliest.when):
         return ask.ask_when(context, kind, request, refusals.explain(say, request.refusal) if request.refusal else None)
     try:
-        schedule = _schedule(context, kind, context.zoned(reading))
+        schedule = schedule_for(context, kind, context.zoned(reading))
         context.agenda.check(schedule)
     except (Refused, BadRule) as refusal:
         if refusal.reason not in ("past", "never"):
@@ -88,7 +88,7 @@ def store_or_ask(context: ChatContext, kind: ItemKind, request: Request) -> None
     if request.guess:
         return ask.offer_guess(context, kind, request.guess, schedule, request.unread)
     item = _store(context, kind, request, schedule)
-    return doubts.offer_other(context, item, reading, partial(_schedule, context, kind))
+    return doubts.offer_other(context, item, reading, partial(schedule_for, context, kind))
 
 
 def answer_without_model(context: ChatContext, opening: Markup | None = None) -> None:
@@ -102,7 +102,7 @@ def answer_without_model(context: ChatContext, opening: Markup | None = None) ->
     kind, request = _as_offered(context, context.written, context.text)
     shown = request.guess or request
     if shown.when and shown.text and phrases.may_be_new_entry(context.text, say.spoken):
-        return ask.offer_kinds(context, shown, _schedule(context, kind, shown.when), request.unread, opening)
+        return ask.offer_kinds(context, shown, schedule_for(context, kind, shown.when), request.unread, opening)
     return reply(
         context,
         lines(
@@ -235,7 +235,7 @@ def _complete(
     store_or_ask(context, question.kind, replace(_consumed(context, question), when=reading))
 
 
-def _schedule(context: ChatContext, kind: ItemKind, reading: Reading) -> Schedule:
+def schedule_for(context: ChatContext, kind: ItemKind, reading: Reading) -> Schedule:
     schedule, left_out = REQUESTED[kind].schedule(context, reading), context.terms.exclusions
     return exclusions.excluding(context.agenda, schedule, left_out) if left_out else schedule
 

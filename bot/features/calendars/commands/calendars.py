@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import timedelta
 from functools import partial
 
 from bot.chat import questions
@@ -15,17 +14,11 @@ from bot.features.agenda.commands import cancelling
 from bot.views import calendars as views
 from bot.views.messages import Button, bold, button, lines, paragraphs, short
 from bot.views.translator import N_
-from scheduler.agenda import sharing
 from scheduler.agenda.limits import Refused
+from scheduler.sync import connections
 from storage import calendars, inbox
-from storage.enums import CalendarKind, ItemKind, Trouble
+from storage.enums import CalendarKind
 from storage.tables import Calendar
-
-
-def connected(context: ChatContext, calendar_id: int) -> Calendar:
-    if not (calendar := calendars.by_id(context.tx, context.chat, calendar_id)):
-        raise Refused("expired")
-    return calendar
 
 
 def _all(context: ChatContext) -> list[Calendar]:
@@ -49,9 +42,8 @@ def syncing(context: ChatContext, chosen: Sequence[Calendar], is_new: bool = Fal
     """Sync them with the progress shown, and then say how they stand."""
     say, meter = context.say, Meter()
     inbox.move_to_model(context.tx, context.entry)  # a slow server holds up no button
-    for calendar in chosen:  # the person has acted, so a refused login gets one more try
-        if calendar.trouble == Trouble.PASSWORD:
-            calendar.trouble, calendar.due_at = None, context.now + timedelta(minutes=1)
+    for calendar in chosen:
+        connections.forgive(context.agenda, calendar)
 
     def report(context: ChatContext) -> None:
         overview, uploads = views.overview(context.tx, say, context.chat, _all(context)), _upload_buttons(context)
@@ -77,10 +69,9 @@ def syncing(context: ChatContext, chosen: Sequence[Calendar], is_new: bool = Fal
 
 
 def _upload_buttons(context: ChatContext) -> list[list[Button]]:
-    found, rows = calendars.of_chat(context.tx, context.chat), []
-    for calendar in found:
-        kinds = sharing.kinds_going_to(found, calendar)
-        if kinds and (count := calendars.count_left_out(context.tx, context.chat, context.now, kinds)):
+    rows = []
+    for calendar in calendars.of_chat(context.tx, context.chat):
+        if count := connections.count_left_out(context.agenda, calendar):
             label = context.say.label("⬆️ Upload {count} to {name}", count=count, name=short(calendar.name, 20))
             rows.append([button(label, "calendar-upload", calendar.id)])
     return rows
@@ -88,25 +79,20 @@ def _upload_buttons(context: ChatContext) -> list[list[Button]]:
 
 @pressed("calendar-upload")
 def upload(context: ChatContext, calendar_id: int) -> Job:
-    calendar = connected(context, calendar_id)
-    calendars.add_left_out(
-        context.tx, context.chat, context.now, sharing.kinds_going_to(_all(context), calendar), calendar
-    )
+    calendar = connections.connected(context.agenda, calendar_id)
+    connections.upload(context.agenda, calendar)
     return syncing(context, [calendar])
 
 
 @pressed("calendar-target")
 def choose_target(context: ChatContext, calendar_id: int) -> None:
-    chosen = connected(context, calendar_id)
-    for calendar in _all(context):
-        if calendar.takes_events == chosen.takes_events:  # a list for to-dos alone is chosen beside a calendar
-            calendar.is_target = calendar is chosen
+    connections.choose_target(context.agenda, connections.connected(context.agenda, calendar_id))
     show_all(context, "")
 
 
 @pressed("calendar-reminds")
 def choose_reminders(context: ChatContext, calendar_id: int, for_all: int) -> Job:
-    calendar = connected(context, calendar_id)
+    calendar = connections.connected(context.agenda, calendar_id)
     calendar.reminds = bool(for_all)
     return syncing(context, [calendar])
 
@@ -115,22 +101,13 @@ def choose_reminders(context: ChatContext, calendar_id: int, for_all: int) -> Jo
 def ask_to_disconnect(context: ChatContext, _: str) -> None:
     say, found = context.say, _all(context)
     rows = [[button(say.label("Disconnect {name}", name=short(one.name, 30)), "disconnect", one.id)] for one in found]
-    text = say(
-        "Stop syncing? I forget the login, and delete nothing on the server. A calendar's events stay here; "
-        "a subscription's go."
-    )
-    reply(context, text, rows)
+    reply(context, views.about_disconnecting(say), rows)
 
 
 @pressed("disconnect")
 def disconnect(context: ChatContext, calendar_id: int) -> Job | None:
-    say, calendar = context.say, connected(context, calendar_id)
-    ids = calendars.item_ids(context.tx, calendar)
-    calendars.remove(context.tx, calendar)
-    if calendar.is_target and (
-        heir := sharing.target(calendars.of_chat(context.tx, context.chat), ItemKind.APPOINTMENT)
-    ):
-        heir.is_target = True
+    say, calendar = context.say, connections.connected(context.agenda, calendar_id)
+    ids = connections.disconnect(context.agenda, calendar)
     text = say("Disconnected: {name}. Nothing was deleted on the server.", name=bold(calendar.name))
     if not ids:
         return show(context, text)

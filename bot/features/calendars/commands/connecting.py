@@ -15,15 +15,14 @@ from bot.views import calendars as views
 from bot.views.messages import button, lines
 from bot.views.translator import N_
 from scheduler.agenda.permissions import Permission
+from scheduler.sync import connections
 from scheduler.sync.failures import SyncFailed
 from scheduler.sync.logins import Login
 from scheduler.sync.remote import OfferedCalendar
 from storage import calendars, drafts, inbox
 from storage.drafts import DraftData
 from storage.enums import Trouble
-from storage.tables import Calendar
 
-MOST_CALENDARS = 20  # per chat
 MOST_OFFERED = 40
 
 
@@ -136,19 +135,4 @@ def add_chosen(context: ChatContext, draft_id: int) -> Job | None:
 
 
 def _add(context: ChatContext, offers: list[OfferedCalendar]) -> Job | None:
-    """One that is connected already gets the new login, and keeps all else."""
-    known = {calendar.digest: calendar for calendar in calendars.of_chat(context.tx, context.chat)}
-    if len(known.keys() | {offer.digest for offer in offers}) > MOST_CALENDARS:
-        return reply(context, context.say("A chat can have at most {count} calendars.", count=MOST_CALENDARS))
-    for offer in offers:
-        if calendar := known.get(offer.digest):
-            for name, value in offer:
-                setattr(calendar, name, value)
-            calendar.addresses = None  # the server is asked again, and each event is read anew
-        else:
-            calendar = known[offer.digest] = Calendar(chat_id=context.chat.id, due_at=context.now, **dict(offer))
-            context.tx.add(calendar)
-        has_target = any(one.is_target and one.takes_events for one in known.values())
-        calendar.is_target |= calendar.takes_events and not (calendar.is_shared or has_target)
-    context.tx.flush()
-    return syncing(context, [known[offer.digest] for offer in offers], is_new=True)
+    return syncing(context, connections.connect(context.agenda, offers), is_new=True)

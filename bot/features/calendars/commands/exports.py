@@ -1,13 +1,12 @@
 """The agenda on its way to a calendar app: as a file, or at the feed's address."""
 
-import secrets
-
 from bot.chat.context import ChatContext
 from bot.chat.registry import command, pressed
 from bot.chat.replies import reply, show
 from bot.chat.turn import Job, Turn
 from bot.views.messages import button, short
 from bot.views.translator import N_
+from scheduler.agenda import access_keys
 from scheduler.agenda.permissions import Permission
 from scheduler.ical import exchange
 from scheduler.ical.stored import event_of
@@ -54,7 +53,7 @@ def change_feed(context: ChatContext, action: str) -> None:
     say, chat, root = context.say, context.chat, context.services.settings.public_root
     context.agenda.require(Permission.SHARE)
     if action == "off":
-        chat.feed_token = None
+        access_keys.set_feed(context.agenda, False)
         return show(context, say("The address no longer works. /feed makes a new one."))
     if not root:
         return reply(
@@ -65,7 +64,7 @@ def change_feed(context: ChatContext, action: str) -> None:
             ),
         )
     if action == "new" or not chat.feed_token:
-        chat.feed_token = secrets.token_urlsafe(24)
+        access_keys.set_feed(context.agenda, True)
     address = f"{root}/feed/{chat.feed_token}.ics"
     text = say(
         "Subscribe to this address in your calendar app. Anyone who knows it can read this chat's "

@@ -12,7 +12,7 @@ from bot.chat.context import ChatContext
 from bot.chat.registry import pressed
 from bot.chat.replies import reply, show
 from bot.chat.turn import Job
-from bot.features.calendars.commands.calendars import connected, syncing
+from bot.features.calendars.commands.calendars import syncing
 from bot.views import calendars as views
 from bot.views import items as item_views
 from bot.views.messages import Message, bold, button, lines, short
@@ -23,6 +23,7 @@ from scheduler.agenda.limits import Refused
 from scheduler.ical import exchange
 from scheduler.ical.events import Event
 from scheduler.ical.stored import event_of
+from scheduler.sync.connections import connected
 from scheduler.sync.news import Held, News, Overruled, OwnCopy, Settled, Shift, Survived, Troubled, Unread
 from storage import calendars, drafts, items, outbox
 from storage.database import Tx
@@ -178,7 +179,7 @@ def _held(tx: Tx, say: Translator, chat: Chat, calendar: Calendar, held: Held) -
 
 @pressed("calendar-asks")
 def ask_again(context: ChatContext, calendar_id: int) -> None:
-    calendar = connected(context, calendar_id)
+    calendar = connected(context.agenda, calendar_id)
     waiting = [Held(hold, ids) for hold in views.QUESTIONS if (ids := calendars.held(context.tx, calendar, hold))]
     if not waiting:
         raise Refused("expired")
@@ -190,7 +191,7 @@ def ask_again(context: ChatContext, calendar_id: int) -> None:
 def _answer(context: ChatContext, draft_id: int, hold: Hold | None) -> tuple[Calendar, list[int]]:
     """It counts only for those that have not changed since the question."""
     waiting = questions.consume(context, draft_id, Waiting)
-    calendar = connected(context, waiting.calendar)
+    calendar = connected(context.agenda, waiting.calendar)
     if not (ids := calendars.change_hold(context.tx, calendar, waiting.resources, waiting.hold, hold)):
         raise Refused("expired")
     calendars.hasten(context.tx, calendar, context.now)

@@ -138,11 +138,7 @@ def let_manage(context: ChatContext, watch_id: int, may: int) -> None:
 def end(context: ChatContext, watch_id: int) -> None:
     say, side = context.say, queries.side_of(context.tx, context.chat, watch_with_id(context, watch_id))
     if operations.is_last_of_profile(context.tx, side.watch):
-        asking = say(
-            "Nobody else looks after {name}. Erase this profile with its medicines and its record? "
-            "That cannot be undone.",
-            name=bold(side.name),
-        )
+        asking = views.erasure_of_profile(say, side.name)
         erasing = button(say.label("🗑 Erase everything"), "profile-erase", watch_id)
         return reply(context, asking, [[erasing, button(say.label("Keep it"), "watchers")]])
     operations.end(context.agenda, side.watch)
@@ -207,7 +203,7 @@ def try_wish(context: ChatContext) -> None:
 def give_link(context: ChatContext, opening: Markup, code: str, with_watches: bool = True) -> None:
     say = context.say
     if not (address := context.platform.link(code)):
-        return reply(context, say("Invitations work in Telegram only."))
+        return reply(context, say("Invitations need a messenger, such as Telegram or Matrix."))
     life = say("It works once, within {days} days:\n{link}", days=LINK_LIFE.days, link=address)
     known = views.overview(context.tx, say, context.chat) if with_watches else None
     return reply(context, paragraphs([opening, life, known.text if known else None]), known.buttons if known else ())

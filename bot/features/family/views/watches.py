@@ -116,6 +116,13 @@ def standing(say: Translator, side: Side) -> Message:
     return Message(lines(dotted(text, manages if watch.manages else None, out_of_reach), words), buttons)
 
 
+def erasure_of_profile(say: Translator, name: str) -> Markup:
+    return say(
+        "Nobody else looks after {name}. Erase this profile with its medicines and its record? That cannot be undone.",
+        name=bold(name),
+    )
+
+
 def ended(say: Translator, name: str, was_watched: bool) -> Markup:
     if was_watched:
         return say("{name} no longer watches over you, and hears of no missed dose.", name=bold(name))

@@ -11,7 +11,7 @@ from bot.chat.replies import reply, show
 from bot.features.agenda.commands import corrections
 from bot.features.medicines import tools
 from bot.features.medicines.views import plans as views
-from bot.tools.context import NeedsZone
+from bot.tools.context import NeedsZone, ToolContext
 from bot.views import refusals
 from bot.views.messages import Button, bold, button, in_rows, lines, short
 from bot.views.translator import N_
@@ -203,7 +203,7 @@ def line_given(context: ChatContext, question: LineQuestion) -> None:
     store_line(context, given)
 
 
-def medicine(context: ChatContext, item_id: int) -> Item:
+def medicine(context: ToolContext, item_id: int) -> Item:
     if (item := context.item(item_id)).kind != ItemKind.MEDICINE:
         raise Refused("gone")
     return item

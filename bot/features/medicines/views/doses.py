@@ -151,7 +151,7 @@ def _block(tx: Tx, say: Translator, chat: Chat, dose: Firing, among: int, with_n
         _planned(say, chat, dose) if is_alone else None,
         None if dose.done_at else _remarks(dose, REMARKS // among),
         _note(dose) if with_note else None,
-        _too_soon(tx, say, chat, dose),
+        too_soon(tx, say, chat, dose),
         say("Next dose: {time}", time=_time(say, chat, names_next.at)) if names_next else None,
         say("⏳ By the limits you set, not again before {time}.", time=_time(say, chat, until))
         if until and dose.state != FiringState.SKIPPED
@@ -163,7 +163,7 @@ def _block(tx: Tx, say: Translator, chat: Chat, dose: Firing, among: int, with_n
     )
 
 
-def _too_soon(tx: Tx, say: Translator, chat: Chat, dose: Firing) -> Markup | None:
+def too_soon(tx: Tx, say: Translator, chat: Chat, dose: Firing) -> Markup | None:
     """Say that the last dose was only just taken, so that the person knows before they take this one."""
     if dose.done_at or queries.later_than(tx, dose, say.now):
         return None

@@ -30,7 +30,7 @@ def details(tx: Tx, say: Translator, chat: Chat, item: Item) -> Markup:
         *coming(say, standing.medicine.plan),
         *next_doses(say, standing),
         *_remarks(say, chat, item),
-        _waits(say, standing),
+        waits(say, standing),
         stock_views.level(say, standing.stock) if standing.stock else None,
         _one_piece_a_dose(say, standing),
     )
@@ -128,7 +128,7 @@ def summary(say: Translator, standing: Standing) -> Markup:
             say("Last dose: {time}", time=say.near(last)) if last else say("No dose logged yet"),
             say("next: {time}", time=say.near(following.at)) if following else None,
         ),
-        _waits(say, standing),
+        waits(say, standing),
         stock_views.level(say, standing.stock) if standing.stock else None,
     )
 
@@ -143,7 +143,7 @@ def _remarks(say: Translator, chat: Chat, item: Item) -> list[str]:
     return found
 
 
-def _waits(say: Translator, standing: Standing) -> Markup:
+def waits(say: Translator, standing: Standing) -> Markup:
     awaited, until = standing.awaited, standing.allowed_from
     return lines(
         say("❔ The next dose waits for your answer to that of {time}.", time=say.near(awaited.starts_at))

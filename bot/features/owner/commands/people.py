@@ -69,7 +69,7 @@ def _give_link(context: ChatContext) -> None:
     if link := context.platform.link(people.invite(context.tx, False, context.now + life)):
         reply(context, say("This link lets one person in, within {days} days:\n{link}", days=life.days, link=link))
     else:
-        reply(context, say("Invitations work in Telegram only."))
+        reply(context, say("Invitations need a messenger, such as Telegram or Matrix."))
 
 
 @command("users", N_("Who may use the bot"), for_owner=True)

@@ -1,22 +1,21 @@
 """/token: letting another program use this chat, and ending that."""
 
 import re
-from itertools import count
 
 from bot.chat import access
 from bot.chat.context import ChatContext
 from bot.chat.registry import command, pressed
 from bot.chat.replies import reply, show
+from bot.views import refusals
 from bot.views.grants import NewToken, listing
-from bot.views.messages import paragraphs, short
+from bot.views.messages import paragraphs
 from bot.views.translator import N_
+from scheduler.agenda import access_keys
 from scheduler.agenda.limits import Refused
-from scheduler.agenda.permissions import Permission
+from scheduler.agenda.permissions import Forbidden
 from storage import grants, outbox
 from storage.enums import OutboxKind
-from storage.tables import Grant
 
-MAX_GRANTS, MAX_NAME = 20, 40
 LIST, REVOKE = N_("list|help"), N_("revoke|delete|remove")
 READ_ONLY = N_("read-only|read only|readonly|read")
 
@@ -39,17 +38,19 @@ def token(context: ChatContext, argument: str) -> None:
 
 @pressed("end-grant")
 def end_grant(context: ChatContext, grant_id: int) -> None:
-    if not (grant := grants.by_id(context.tx, context.chat, grant_id)):
-        raise Refused("expired")
-    _end(context, [grant])
+    _end(context, [grant_id])
 
 
 def has_room(context: ChatContext) -> bool:
     """Whether the chat can have another grant. Tells the person if not."""
-    context.agenda.require(Permission.SHARE)
-    if is_full := len(grants.of_chat(context.tx, context.chat)) >= MAX_GRANTS:
-        _list(context, context.say("A chat can have at most {count} tokens. Revoke one first.", count=MAX_GRANTS))
-    return not is_full
+    try:
+        access_keys.require_room(context.agenda)
+    except Forbidden:
+        raise
+    except Refused as refusal:
+        _list(context, refusals.explain(context.say, refusal))
+        return False
+    return True
 
 
 def _beside(context: ChatContext, keywords: str, argument: str) -> str | None:
@@ -65,12 +66,8 @@ def _give(context: ChatContext, name: str, read_only: bool) -> None:
         return reply(context, context.say("No program can reach this bot. Its operator would have to set PORT."))
     if not has_room(context):
         return None
-    taken = {grant.name for grant in grants.of_chat(tx, chat)}
-    name = short(name, MAX_NAME) or next(free for n in count(1) if (free := f"Token {n}") not in taken)
-    person_id = context.incoming.person_id
-    grant = Grant(chat_id=chat.id, person_id=person_id, name=name, read_only=read_only, created_at=context.now)
-    address = settings.public_root or f"http://localhost:{settings.port}"
-    new = NewToken(grant_id=grants.add(tx, grant).id, address=address)
+    grant = access_keys.add_grant(context.agenda, name, read_only)
+    new = NewToken(grant_id=grant.id, address=settings.root)
     outbox.queue(tx, chat, OutboxKind.TOKEN, context.now, content=new.model_dump(), thread=context.incoming.thread)
     return None
 
@@ -78,15 +75,14 @@ def _give(context: ChatContext, name: str, read_only: bool) -> None:
 def _revoke(context: ChatContext, name: str) -> None:
     given = grants.of_chat(context.tx, context.chat)
     is_all = name.lower() in ("", "all", context.say.label("all"))
-    if chosen := [grant for grant in given if is_all or grant.name.casefold() == name.casefold()]:
+    if chosen := [grant.id for grant in given if is_all or grant.name.casefold() == name.casefold()]:
         _end(context, chosen)
     else:
         _list(context, None if is_all else context.say("No token has that name, so none was revoked."))
 
 
-def _end(context: ChatContext, chosen: list[Grant]) -> None:
-    for grant in chosen:
-        grants.revoke(context.tx, grant)
+def _end(context: ChatContext, grant_ids: list[int]) -> None:
+    chosen = [access_keys.revoke_grant(context.agenda, grant_id) for grant_id in grant_ids]
     _list(context, context.say("Revoked: {names}", names=", ".join(grant.name for grant in chosen)))
 
 

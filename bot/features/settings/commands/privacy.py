@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+from markupsafe import Markup
+
 from bot.chat import questions
 from bot.chat.context import ChatContext
 from bot.chat.registry import command, pressed
@@ -27,19 +29,31 @@ def forget(context: ChatContext, _: str) -> None:
         button(say.label("🗑 Erase everything"), "forget", draft.id),
         button(say.label("Keep it"), "dismiss", draft.id),
     ]
+    reply(context, warning(context), [buttons])
+
+
+def warning(context: ChatContext) -> Markup:
+    """Return the question that comes before an erasure."""
+    say = context.say
     asking = say(
         "Erase all appointments, reminders, to-dos, medicines, settings and history of this chat? That cannot "
         "be undone. To keep a copy: /export has the agenda without medicines, and /report has the doses."
     )
     kept = watches.kept_by(context.tx, context.chat)
     if names := [watch.name for watch in kept if family.is_last_of_profile(context.tx, watch)]:
-        asking = lines(asking, say("⚠️ This also erases everything of {names}.", names=say.listed(names)))
-    reply(context, asking, [buttons])
+        return lines(asking, say("⚠️ This also erases everything of {names}.", names=say.listed(names)))
+    return asking
 
 
 @pressed("forget", Permission.ERASE)
 def erase(context: ChatContext, draft_id: int) -> None:
     questions.kept(context, draft_id, Erasure)
+    erase_chat(context)
+
+
+def erase_chat(context: ChatContext) -> None:
+    """Erase all that the chat has, and tell it so."""
+    context.agenda.require(Permission.ERASE)
     old, farewell = context.chat, Message(context.say("Everything of this chat is erased."))
     family.dissolve_all(context.tx, old, context.now)
     channels = [Channel(platform=each.platform, address=each.address, position=each.position) for each in old.channels]

@@ -65,7 +65,7 @@ def add_all(context: ChatContext, asked: list[Todo]) -> None:
     if not (asked := [each for each in asked if each.list_name not in shared]):
         return None
     corrections.replace_earlier(context)
-    added = [_add(context, each) for each in asked]
+    added = [add_one(context, each) for each in asked]
     memory.note(context, f"stored as to-dos {[item.number for item in added]}")
     if not context.has_card:
         return reply(context, context.say("That is on the list already."))
@@ -78,7 +78,7 @@ def add_all(context: ChatContext, asked: list[Todo]) -> None:
 def _add_to_group(context: ChatContext, group: Chat, list_name: str, asked: list[Todo]) -> None:
     """Add to a list of one of the person's groups. Only the person's own chat hears of it."""
     say, theirs = context.say, context.in_group(group.id)
-    added = [_add(theirs, each) for each in asked]
+    added = [add_one(theirs, each) for each in asked]
     text = say("✅ On the list {name} in {group}:", name=bold(list_name), group=bold(household.title_of(group)))
     listed = (dotted(f"• {short(item.title, 80)}", item_views.dated(say, _entry(theirs, item))) for item in added)
     undo = [button(say.label("↩️ Undo"), "group-undo", group.id, context.entry.id)] if theirs.agenda.written else []
@@ -120,7 +120,8 @@ def try_implied(context: ChatContext) -> None:
     add_all(context, [found])
 
 
-def _add(context: ChatContext, asked: Todo) -> Item:
+def add_one(context: ChatContext, asked: Todo) -> Item:
+    """Store one to-do. If its date is in doubt, the extras say so and offer it."""
     agenda, request = context.agenda, asked.request
     refusal: Refused | phrases.Unreadable | None = request.refusal
     title, schedule = asked.text, UNDATED

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from bot.config.logs import Discreet
-from bot.features.programs.commands.tokens import MAX_GRANTS
+from scheduler.agenda.access_keys import MOST_GRANTS
 from tests.support.rows import all_rows
 from tests.support.troubles import BAD_GATEWAY, recover, refuse
 from tests.support.world import FRIEND, GROUP, OWNER, STRANGER
@@ -122,8 +122,8 @@ async def test_a_bot_without_a_port_says_what_is_missing(me):
 
 
 async def test_a_chat_has_only_so_many(port, me):
-    for _ in range(MAX_GRANTS):
+    for _ in range(MOST_GRANTS):
         await port.program("")
     refusal = await me.says("/token")
-    assert f"at most {MAX_GRANTS} tokens" in refusal
+    assert f"at most {MOST_GRANTS} tokens" in refusal
     assert "tb_" not in refusal

@@ -1,0 +1,34 @@
+"""The web app on its own, for whoever sits at this machine."""
+
+from contextlib import AbstractAsyncContextManager
+
+from fastapi import FastAPI
+from fastapi.responses import RedirectResponse
+
+from bot.chat import access
+from bot.chat.services import Services
+from bot.views import app_links
+from bot.web import app_loader
+from bot.web.open_pages import OpenPages
+from bot.web.server import listening
+from bot.web.site import MAX_BODY
+from storage import sessions
+from storage.database import Tx
+
+
+def serving(services: Services, pages: OpenPages) -> AbstractAsyncContextManager[None]:
+    app = FastAPI(
+        openapi_url=None, max_body_size=MAX_BODY, telemetry={"tracing": False, "metrics": False, "logs": False}
+    )
+    app.add_route("/", lambda _: RedirectResponse("/app/"))
+    app_loader.add_routes(app, services, pages)
+    return listening(app, services.settings)
+
+
+def operators_link(services: Services, language: str, tx: Tx) -> str:
+    """Return a link that signs in to the terminal's agenda."""
+    settings, now = services.settings, services.clock.now()
+    chat = access.operators_chat(tx, settings, language, now)
+    assert chat.person_id
+    session = sessions.add(tx, chat, chat.person_id, "", now)
+    return app_links.address(f"http://{settings.host}:{settings.port}", sessions.new_link(session, now))
