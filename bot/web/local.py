@@ -1,6 +1,7 @@
 """The web app on its own, for whoever sits at this machine."""
 
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from fastapi import FastAPI
 from fastapi.responses import RedirectResponse
@@ -16,13 +17,18 @@ from storage import sessions
 from storage.database import Tx
 
 
-def serving(services: Services, pages: OpenPages) -> AbstractAsyncContextManager[None]:
+@asynccontextmanager
+async def serving(services: Services, pages: OpenPages) -> AsyncIterator[None]:
     app = FastAPI(
         openapi_url=None, max_body_size=MAX_BODY, telemetry={"tracing": False, "metrics": False, "logs": False}
     )
     app.add_route("/", lambda _: RedirectResponse("/app/"))
     app_loader.add_routes(app, services, pages)
-    return listening(app, services.settings)
+    async with listening(app, services.settings):
+        try:
+            yield
+        finally:
+            pages.close()
 
 
 def operators_link(services: Services, language: str, tx: Tx) -> str:

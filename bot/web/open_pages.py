@@ -26,13 +26,19 @@ class OpenPages:
         self.shown: dict[str, tuple[str, Message]] = {}  # by id, each with its chat's address
         self.version = uuid4().hex
         self._changed, self._asked = asyncio.Event(), asyncio.Event()
+        self._is_closed = False
 
     async def news(self, known_version: str) -> None:
         """Return once there is something else to show than the page has, or after a while."""
         self._asked.set()
-        if known_version == self.version:
+        if known_version == self.version and not self._is_closed:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), WAIT_SECONDS)
+
+    def close(self) -> None:
+        """Answer the pages that wait for news, so that the server can stop."""
+        self._is_closed = True
+        self._announce()
 
     def dismiss(self, message_id: str) -> None:
         self.shown.pop(message_id, None)

@@ -178,7 +178,8 @@ async def test_forms_work_without_javascript(me, open_as):
 TELEGRAM_SCRIPT = """
 const nothing = () => {};
 const BackButton = { show() { this.isVisible = true; }, hide: nothing, onClick(listener) { this.press = listener; } };
-window.Telegram = { WebApp: { colorScheme: "dark", BackButton, onEvent: nothing, setHeaderColor: nothing, expand: nothing, ready: nothing } };
+const calls = { onEvent: nothing, setHeaderColor: nothing, expand: nothing, ready: nothing };
+window.Telegram = { WebApp: { colorScheme: "dark", BackButton, ...calls } };
 document.documentElement.style.setProperty("--tg-theme-secondary-bg-color", "rgb(1, 2, 3)");
 """
 

@@ -9,7 +9,8 @@ AXE = PROJECT / "node_modules/axe-core/axe.min.js"
 SERIOUS = """async () => (await axe.run()).violations
     .filter((each) => ["serious", "critical"].includes(each.impact))
     .map((each) => [each.id, each.nodes[0].html])"""
-OWN = "today calendar calendar?view=month calendar?view=list calendar/search?q=a items/new items/new?kind=todo items/1 lists"
+OWN = "today calendar calendar?view=month calendar?view=list calendar/search?q=a"
+OWN += " items/new items/new?kind=todo items/1 lists"
 OWN += " family family/add family/1 settings settings/calendars settings/tokens settings/devices settings/data"
 DADS = "today now medicines medicines/new medicines/record medicines/readings medicines/pause"
 SCREENS = [*(f"1/{path}" for path in OWN.split()), *(f"2/{path}" for path in DADS.split()), "3/lists?name=Shopping"]

@@ -67,16 +67,13 @@ class KindPages:
     def facts(self, say: Translator, item: Item) -> list[tuple[str, str]]:
         """Return what is stored of an item, each fact with its icon."""
         entry = overview.nearest(item, say.zone, say.now)
-        leads = [
-            items.lead(say, each.minutes_before) for each in active_reminders(item) if kind_of(item).has_lead_times
-        ]
         facts = [
             ("clock", items.when(say, entry.schedule, entry.start, entry.end)),
             ("repeat", repeat_in_words(say, entry.schedule)),
             *(("repeat", items.exclusion(say, each)) for each in entry.schedule.exclusions),
             ("place", item.location),
             ("list", item.list_name),
-            ("bell", ", ".join(leads)),
+            ("bell", ", ".join(leads_in_words(say, item))),
         ]
         return [(icon, text) for icon, text in facts if text]
 
