@@ -5,7 +5,7 @@ COPY pyproject.toml requirements.txt README.md LICENSE ./
 COPY bot bot
 COPY scheduler scheduler
 COPY storage storage
-RUN pip install --no-cache-dir --constraint requirements.txt ".[postgres]" \
+RUN pip install --no-cache-dir --constraint requirements.txt ".[postgres,matrix]" \
     && useradd --create-home terminbot \
     && install -d -o terminbot -m 700 /data
 

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-browser test-cyrus lint lint-js soak bench screenshots eval
+.PHONY: run test test-browser test-cyrus test-matrix lint lint-js soak soak-matrix bench screenshots eval
 
 run: .venv/runtime
 	@$(BIN)/terminbot
@@ -12,6 +12,18 @@ test: .venv/tools
 # The web app in a browser. It needs Chromium, and Node for axe.
 test-browser: .venv/tools node_modules
 	$(BIN)/pytest -n auto tests/browser $(ARGS)
+
+# Matrix against a real Synapse, which gets an environment of its own.
+test-matrix: .venv/tools .venv/synapse/ready
+	$(BIN)/pytest -n auto tests/synapse $(ARGS)
+
+soak-matrix: .venv/tools .venv/synapse/ready
+	$(BIN)/python -m tests.soak.on_matrix $(ARGS)
+
+.venv/synapse/ready: tests/synapse/requirements.txt
+	$(PYTHON) -m venv .venv/synapse
+	.venv/synapse/bin/pip install --quiet -r $<
+	@touch $@
 
 # The sync tests once more, against Cyrus. It needs root, and the packages that .ci/run names.
 test-cyrus: .venv/tools
@@ -40,7 +52,7 @@ eval: .venv/tools
 .venv/runtime: requirements.txt pyproject.toml
 	@echo "Installing into .venv, which takes a minute the first time."
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint requirements.txt -e .
+	$(BIN)/pip install --quiet --constraint requirements.txt -e ".[matrix]"
 	@touch $@
 
 .venv/tools: .venv/runtime

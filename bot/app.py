@@ -15,6 +15,7 @@ import httpx
 
 from bot import background
 from bot.assistant import prompt
+from bot.chat import answer_links
 from bot.chat.notices import report_failure, report_unreachable
 from bot.chat.platform import Platform, Receive
 from bot.chat.services import Services
@@ -25,13 +26,15 @@ from bot.dispatch.workers import Workers
 from bot.features.calendars.commands.news import Herald
 from bot.features.owner.commands import restores
 from bot.llm.speech import transcriber_for
+from bot.platforms import configured
 from bot.platforms.fitting import send_fitted
 from bot.views.messages import Message
 from bot.views.rendering import render
 from bot.weather import Weather
 from scheduler.alarm import Alarm
+from scheduler.delivery.courier import Courier
 from scheduler.delivery.news import Backlog
-from scheduler.delivery.sender import Courier, Delivery
+from scheduler.delivery.sender import Delivery
 from scheduler.delivery.watchdog import Watchdog
 from scheduler.sync import keys
 from scheduler.sync.syncer import Syncer, SyncSettings
@@ -39,6 +42,7 @@ from scheduler.time.clock import Clock
 from storage.database import Database, StorageError, Tx, urgently
 from storage.presence import Presence, present
 from storage.schema import migrate
+from storage.tables.chats import RECEIVE_ONLY
 
 log = logging.getLogger(__name__)
 
@@ -102,7 +106,7 @@ class App:
             if url := self.services.settings.heartbeat_url:
                 tasks.create_task(_for_good(background.keep_beating, url, self._http, self.is_healthy))
             await me.leading.wait()
-            for name in platforms:
+            for name in platforms.keys() - RECEIVE_ONLY:
                 self.backlog.expect(name)
             with urgently():
                 tasks.create_task(_for_good(self.alarm.run))
@@ -134,7 +138,7 @@ class App:
                 return await work()
             except Exception:
                 self._failed.add(platform)
-                if self._failed == set(self.services.platforms):
+                if self._failed >= set(self.services.platforms).difference(RECEIVE_ONLY):
                     raise
                 log.exception("The platform %s has failed, and is started again in %d s", platform, RESTART_SECONDS)
             await asyncio.sleep(RESTART_SECONDS)
@@ -142,14 +146,16 @@ class App:
 
 
 def _courier(services: Services, platform: Platform) -> Courier[Message]:
+    is_notification = platform.name in RECEIVE_ONLY
     return Courier(
         platform.name,
         platform.limits,
-        partial(render, services.weather),
+        partial(answer_links.render_with_link, services) if is_notification else partial(render, services.weather),
         partial(send_fitted, platform),
         partial(report_failure, services.settings, services.platforms),
         partial(report_unreachable, services.settings, services.platforms),
         services.metrics.delivered,
+        platform.abilities.drops_repeats,
     )
 
 
@@ -170,7 +176,7 @@ async def assembled(settings: Settings, served: Sequence[Platform], clock: Clock
         database = Database(settings.database_url)
         stack.callback(database.close)
         await asyncio.to_thread(migrate, database)
-        for name in platforms:
+        for name in platforms.keys() - RECEIVE_ONLY:
             await restores.announce_at_start(database, settings, name, clock.now())
         http = await stack.enter_async_context(httpx.AsyncClient(follow_redirects=True))
         models, servers, entries = None, {}, read_servers(settings.mcp_servers_file)
@@ -189,7 +195,7 @@ async def assembled(settings: Settings, served: Sequence[Platform], clock: Clock
         if transcriber := transcriber_for(settings):
             stack.push_async_callback(transcriber.close)
         weather, metrics = Weather(settings, clock, http), Prometheus() if settings.metrics else Metrics()
-        key, *former_keys = await keys.prepare(database, settings.secret_key, settings.telegram_bot_token, clock.now())
+        key, *former_keys = await keys.prepare(database, settings.secret_key, settings.bot_secret, clock.now())
         syncing = SyncSettings(settings.sync_seconds, settings.allowed_private_hosts, key, former_keys)
         syncer = Syncer(database, clock, list(platforms), syncing, Herald())
         yield App(
@@ -197,20 +203,18 @@ async def assembled(settings: Settings, served: Sequence[Platform], clock: Clock
         )
 
 
-async def run_telegram(settings: Settings, clock: Clock | None = None) -> None:
-    from bot.platforms.telegram.intake import Intake
-    from bot.platforms.telegram.platform import Telegram
-
+async def run_bot(settings: Settings, clock: Clock | None = None) -> None:
+    """Serve every platform that the settings name."""
     async with AsyncExitStack() as stack:
-        stack.push_async_callback((telegram := Telegram(settings)).close)
-        app = await stack.enter_async_context(assembled(settings, [telegram], clock or Clock()))
-        intake = Intake(app.services, telegram, app.backlog)
+        served = await stack.enter_async_context(configured.platforms(settings))
+        app = await stack.enter_async_context(assembled(settings, served, clock or Clock()))
+        intakes, webhook = configured.intakes(app.services, app.backlog)
         if settings.port:
             from bot.web.site import Site
 
-            await stack.enter_async_context(Site(app.services, intake.accept, app.is_healthy).serving())
+            await stack.enter_async_context(Site(app.services, webhook, app.is_healthy).serving())
         _keep_pauses_short()
-        await app.work({telegram.name: intake.run})
+        await app.work(intakes)
 
 
 def _keep_pauses_short() -> None:

@@ -10,12 +10,14 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from scheduler.agenda.kinds import Kind, kind_of
 from scheduler.agenda.next_due import TICK, due_for, firing_at, schedule_for, still_stands, unfired, zone_of
-from scheduler.family import alerts, summaries
+from scheduler.delivery import fallback
+from scheduler.family import alerts, downtime, summaries
 from scheduler.time.clock import Clock
 from storage import chats, due, firings, outbox
 from storage.database import Database, StorageError, Tx
 from storage.enums import FiringState, OutboxKind
 from storage.tables import Chat, Firing, Reminder
+from storage.tables.chats import TERMINAL
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +33,7 @@ class Alarm:
     def __init__(self, database: Database, clock: Clock, platforms: Collection[str]) -> None:
         self._database, self._clock, self._platforms = database, clock, platforms
         self._bell = database.bell("schedule")
+        self._lifesign_at = datetime.min.replace(tzinfo=UTC)
 
     async def run(self) -> None:
         scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
@@ -39,6 +42,7 @@ class Alarm:
             while True:
                 try:
                     earliest = await self.fire_due()
+                    await self.give_lifesign()
                 except StorageError as fault:
                     log.warning("Reminders wait for the database: %s", fault)
                     earliest = self._clock.now() + timedelta(seconds=1)
@@ -61,6 +65,17 @@ class Alarm:
                 raise
             except Exception:
                 await self._fire_one_by_one()
+
+    async def give_lifesign(self) -> None:
+        """Note once a minute that the bot runs. A terminal is not expected to stay open."""
+        now = self._clock.now()
+        if (
+            TERMINAL not in self._platforms
+            and abs(now - self._lifesign_at).total_seconds() >= downtime.LIFESIGN_SECONDS
+        ):
+            await self.fire_due()
+            await self._database.run(lambda tx: downtime.note_running(tx, self._platforms, now))
+            self._lifesign_at = now
 
     async def _ring(self) -> None:
         self._bell.ring()
@@ -91,6 +106,7 @@ class Alarm:
     def _fire_batch(self, tx: Tx) -> None:
         self._fire(tx, *self._due(tx))
         summaries.queue_due(tx, self._clock.now())
+        fallback.pass_on_due(tx, self._clock.now())
 
     def _due(self, tx: Tx) -> tuple[dict[int, int], dict[int, int]]:
         now = self._clock.now()

@@ -19,7 +19,7 @@ PEOPLE_TABLES = "people", "accounts"
 # These are taken whole, in this order. So a token that was renewed or a watch that was begun since is kept too.
 ACCESS_TABLES = (
     *("channels", "members", "invitations", "clients", "grants", "sign_ins", "watches", "watch_links", "suspensions"),
-    *("usage", "responses", "key_copies", "restores"),
+    *("usage", "responses", "key_copies", "restores", "matrix_devices", "lifesigns"),
 )
 
 

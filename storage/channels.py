@@ -2,18 +2,32 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import select, update
+from sqlalchemy import exists, select, update
 
 from storage import outbox
 from storage.database import Tx, announce
-from storage.enums import OutboxState
-from storage.tables import Channel, Chat, Firing, Outgoing, Reminder
+from storage.enums import ItemKind, OutboxState
+from storage.tables import Channel, Chat, Firing, Item, Outgoing, Reminder, Watch
 
 
 def chat_ids_at(tx: Tx, platform: str, addresses: Collection[str]) -> list[int]:
     if not addresses:
         return []
     return list(tx.scalars(select(Channel.chat_id).filter_by(platform=platform).where(Channel.address.in_(addresses))))
+
+
+def is_groups(tx: Tx, platform: str, address: str) -> bool | None:
+    """Return whether the channel that is or was at this address belongs to a group, or None if there is none."""
+    is_there = (Channel.address == address) | (Channel.former_address == address)
+    return tx.scalar(select(Chat.is_group).join(Channel).where(Channel.platform == platform, is_there).limit(1))
+
+
+def of_medicine_takers_and_watchers(tx: Tx, platform: str) -> list[tuple[Chat, str]]:
+    """Return the chats on this platform that have a dose ahead or watch someone, each with its address there."""
+    ahead = Item.chat_id == Chat.id, Item.kind == ItemKind.MEDICINE, Item.reminders.any(Reminder.next_due.is_not(None))
+    needs_bot = exists().where(*ahead) | exists().where(Watch.watcher_id == Chat.id)
+    query = select(Chat, Channel.address).join(Channel).where(Channel.platform == platform, ~Channel.paused, needs_bot)
+    return [(chat, address) for chat, address in tx.execute(query)]
 
 
 def unreachable(tx: Tx, platforms: Collection[str]) -> list[Channel]:
@@ -55,5 +69,9 @@ def set_paused(tx: Tx, channel: Channel, paused: bool) -> None:
     old = [OutboxState.WAITING, OutboxState.POSTPONED] if paused else [OutboxState.PAUSED]
     new = OutboxState.PAUSED if paused else OutboxState.WAITING
     its_messages = update(Outgoing).filter_by(chat_id=channel.chat_id, platform=channel.platform)
+    if paused:
+        may_go_on = its_messages.where(Outgoing.state.in_(old), Outgoing.pass_on_at.is_not(None))
+        tx.execute(may_go_on.values(pass_on_at=Outgoing.queued_at))
+        announce(tx, "schedule")
     tx.execute(its_messages.where(Outgoing.state.in_(old)).values(state=new))
     announce(tx, "outbox")

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Select, bindparam, delete, func, literal, 
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import selectinload
 
-from storage import channels, items, suspensions
+from storage import channels, items, message_ids, suspensions
 from storage.database import Tx
 from storage.enums import ItemKind
 from storage.tables import (
@@ -50,6 +50,10 @@ def recipient(tx: Tx, person_id: int, platforms: Collection[str]) -> Chat | None
     """
     query = select(Chat).filter_by(person_id=person_id).where(Chat.channels.any(Channel.platform.in_(platforms)))
     return tx.scalar(query.order_by(Chat.id).limit(1).with_for_update(read=True, key_share=True))
+
+
+def own_id(tx: Tx, person_id: int) -> int | None:
+    return tx.scalar(select(Chat.id).filter_by(person_id=person_id).order_by(Chat.id).limit(1))
 
 
 def recipient_by_id(tx: Tx, chat_id: int) -> Chat | None:
@@ -123,15 +127,15 @@ def set_paused(tx: Tx, chat: Chat, paused: bool) -> None:
 
 
 def move(tx: Tx, chat: Chat, platform: str, address: str) -> None:
-    """Follow a group to its new address. What was booked there meanwhile is merged in, so lock both chats first."""
+    """Follow a chat to its new address. What was booked there meanwhile is merged in, so lock both chats first."""
     channel = chat.channel_on(platform)
     if channel.address == address:
         return
     # Message ids start anew at the new address.
-    tx.execute(delete(Link).filter_by(chat_id=chat.id))
-    tx.execute(update(Firing).filter_by(chat_id=chat.id).values(message_id=None))
-    tx.execute(update(Outgoing).filter_by(chat_id=chat.id).values(message_id=None))
-    tx.execute(update(JournalEntry).filter_by(chat_id=chat.id).values(source_message=None))
+    here = message_ids.qualified(platform, "%")
+    tx.execute(delete(Link).filter_by(chat_id=chat.id).where(Link.message_id.like(here)))
+    for column in Firing.message_id, Outgoing.message_id, JournalEntry.source_message:
+        tx.execute(update(column.class_).filter_by(chat_id=chat.id).where(column.like(here)).values({column: None}))
     if (newer := find(tx, platform, address)) and newer is not chat:
         _absorb(tx, chat, newer)
     channel.former_address, channel.address = channel.address, address
@@ -142,10 +146,16 @@ def _absorb(tx: Tx, chat: Chat, newer: Chat) -> None:
         chat.admitted_by = newer.admitted_by
         set_paused(tx, chat, newer.paused)
     set_paused(tx, newer, chat.paused)
-    move_agenda(tx, newer, chat)
-    for table in InboxEntry, Outgoing, Link, JournalEntry, Draft:
-        tx.execute(update(table).filter_by(chat_id=newer.id).values(chat_id=chat.id))
-    erase(tx, newer)
+    tx.execute(update(Draft).filter_by(chat_id=newer.id).values(chat_id=chat.id))
+    merge(tx, newer, chat)
+
+
+def merge(tx: Tx, source: Chat, chat: Chat) -> None:
+    """Move the source's agenda, messages and journal into the chat, and erase the rest of it. Lock both first."""
+    move_agenda(tx, source, chat)
+    for table in InboxEntry, Outgoing, Link, JournalEntry:
+        tx.execute(update(table).filter_by(chat_id=source.id).values(chat_id=chat.id))
+    erase(tx, source)
 
 
 def move_agenda(tx: Tx, source: Chat, chat: Chat) -> None:

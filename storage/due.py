@@ -8,7 +8,7 @@ from sqlalchemy.orm import joinedload
 
 from storage.database import Tx
 from storage.enums import FiringState, ItemKind
-from storage.tables import Chat, Firing, Item, Reminder, Watch
+from storage.tables import Chat, Firing, Item, Outgoing, Reminder, Watch
 from storage.tables.chats import ANY_PLATFORM
 
 _EARLIEST = select(
@@ -21,7 +21,7 @@ _EARLIEST = select(
         .scalar_subquery()
         for at in (Reminder.next_due, Firing.again_at, Firing.alert_at)
     ),
-    select(func.min(Watch.summary_due)).scalar_subquery(),
+    *(select(func.min(at)).scalar_subquery() for at in (Watch.summary_due, Outgoing.pass_on_at)),
 )
 _ITS_ITEM = select(Item.id, Item.thread).join(Reminder)
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import bindparam, delete, func, select, text
@@ -22,6 +22,8 @@ RANKS = {
 }
 GIVES_WAY = 3  # the only rank that is also passed within its chat
 REFUSAL = 4  # to a stranger
+# These go on to an agenda's next channel if the first has not taken them in time.
+PASSED_ON, PATIENCE = (OutboxKind.REMINDER, OutboxKind.ALERT), timedelta(minutes=2)
 
 _READY_CHATS = (
     select(Outgoing.chat_id)
@@ -54,23 +56,33 @@ _UPSERT_LINK = text(
 )
 
 
-def queue(tx: Tx, chat: Chat, kind: OutboxKind, now: datetime, **fields: Any) -> Outgoing:
+def queue(tx: Tx, chat: Chat, kind: OutboxKind, now: datetime, via: Channel | None = None, /, **fields: Any) -> Outgoing:
     """Queue a message on the agenda's fitting channel. A profile has none, so its messages are dropped at once."""
-    channel = _channel_for(tx, chat, fields.get("message_id"))
+    channel = via or _channel_for(tx, chat, kind, fields.get("message_id"))
+    if channel and channel.is_receive_only and kind == OutboxKind.MESSAGE and not via:
+        channel, fields["message_id"] = chat.channel, None  # A notification cannot show what came of its action.
     platform, state = (channel.platform, _unsent(channel)) if channel else ("", OutboxState.DROPPED)
     rank = tx.info.get("rank") or RANKS.get(kind, 0)
     row = Outgoing(chat_id=chat.id, platform=platform, kind=kind, rank=rank, state=state, queued_at=now, **fields)
+    if kind in PASSED_ON and channel in chat.outlets[:-1]:
+        row.pass_on_at = now + PATIENCE
+        announce(tx, "schedule")
     tx.add(row)
     announce(tx, "outbox")
     return row
 
 
-def _channel_for(tx: Tx, chat: Chat, edited: str | None) -> Channel | None:
+def _channel_for(tx: Tx, chat: Chat, kind: OutboxKind, edited: str | None) -> Channel | None:
     """An edit goes where its message is, an answer where the question came from, and the rest to the first channel."""
     platform = message_ids.platform_of(edited) if edited else tx.info.get(("asked on", chat.id), "")
     if chat.has_channel_on(platform):
         return chat.channel_on(platform)
-    return chat.channel if chat.channels else None
+    return _first_channel(chat, kind) if chat.channels else None
+
+
+def _first_channel(chat: Chat, kind: OutboxKind) -> Channel:
+    outlets = chat.outlets if kind in PASSED_ON else []
+    return next((channel for channel in outlets if not channel.paused), chat.channel)
 
 
 def answer_on(tx: Tx, chat: Chat, platform: str) -> None:
@@ -84,7 +96,8 @@ def reroute(tx: Tx, chat: Chat, rows: Collection[Outgoing], channel: Channel | N
         if row.message_id or not chat.channels:
             row.state = OutboxState.DROPPED
         else:
-            row.platform, row.state = (channel or chat.channel).platform, _unsent(channel or chat.channel)
+            target = channel or _first_channel(chat, row.kind)
+            row.platform, row.state = target.platform, _unsent(target)
     announce(tx, "outbox")
 
 
@@ -129,6 +142,24 @@ def revise(tx: Tx, chat: Chat, row: Outgoing) -> None:
 
 def card_of(tx: Tx, chat: Chat, turn_id: int) -> Outgoing | None:
     return tx.scalar(_CARD, {"chat": chat.id, "turn": turn_id})
+
+
+def reminders_about(tx: Tx, firing: Firing) -> list[Outgoing]:
+    query = select(Outgoing).filter_by(chat_id=firing.chat_id, firing_id=firing.id, kind=OutboxKind.REMINDER)
+    return list(tx.scalars(query.order_by(Outgoing.id)))
+
+
+def chats_passing_on(tx: Tx, now: datetime, most: int) -> list[int]:
+    return list(tx.scalars(select(Outgoing.chat_id).where(Outgoing.pass_on_at <= now).limit(most)))
+
+
+def to_pass_on(tx: Tx, chat_ids: Collection[int], now: datetime) -> list[Outgoing]:
+    query = select(Outgoing).where(Outgoing.chat_id.in_(chat_ids), Outgoing.pass_on_at <= now)
+    return list(tx.scalars(query.order_by(Outgoing.id)))
+
+
+def by_id(tx: Tx, row_id: int) -> Outgoing | None:
+    return tx.get(Outgoing, row_id)
 
 
 def alerts_about(tx: Tx, chat_id: int, firing_id: int) -> list[Outgoing]:

@@ -3,13 +3,13 @@
 import secrets
 from datetime import date, datetime
 
-from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy import Select, bindparam, delete, select, update
 from sqlalchemy.exc import IntegrityError
 
 from storage import suspensions
 from storage.database import Tx
 from storage.digests import digest
-from storage.tables import Account, AccountId, Chat, Invitation, Item, Person
+from storage.tables import Account, AccountId, Chat, Invitation, Item, JournalEntry, Member, Person
 
 _WITH_ACCOUNT = (
     select(Person).join(Account).where(Account.platform == bindparam("platform"), Account.id == bindparam("id"))
@@ -59,6 +59,34 @@ def revoke(tx: Tx, person_id: int) -> None:
     """End a person's invitation, and forget their name. The row stays, since their chats and items refer to it."""
     tx.execute(update(Person).filter_by(id=person_id).values(name="", is_invited=False, is_owner=False))
     suspensions.lift_person(tx, person_id)
+
+
+def merge(tx: Tx, other: Person, person: Person) -> None:
+    """Give the person the other's accounts, standing, groups and writings. The other's row is pruned in time."""
+    person.name = person.name or other.name
+    person.is_owner, person.is_invited = person.is_owner or other.is_owner, person.is_invited or other.is_invited
+    person.is_guest = person.is_guest and other.is_guest
+    other.name, other.is_owner, other.is_invited = "", False, False
+    for item in tx.scalars(select(Item).where(Item.chat_id.in_(_groups_of(other)), Item.assignment.is_not(None))):
+        if item.assignment:
+            ids = [person.id if id == other.id else id for id in item.assignment["person_ids"]]
+            item.assignment = item.assignment | {"person_ids": ids}
+    tx.flush()
+    tx.execute(delete(Member).filter_by(person_id=other.id).where(Member.chat_id.in_(_groups_of(person))))
+    for column in Account.person_id, Member.person_id, Chat.admitted_by, Item.person_id, JournalEntry.person_id:
+        tx.execute(update(column.class_).where(column == other.id).values({column: person.id}))
+    tx.expire(person, ["accounts"])
+
+
+def _groups_of(person: Person) -> Select[int]:
+    return select(Member.chat_id).filter_by(person_id=person.id).correlate(None)
+
+
+def detach(tx: Tx, person: Person, platform: str) -> None:
+    """Take the person's account on this platform from them. It is a stranger's when it next writes."""
+    if account := person.account_on(platform):
+        tx.delete(account)
+        person.accounts.remove(account)
 
 
 def name_of(tx: Tx, person: Person) -> str | None:

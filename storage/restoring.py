@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection, exc, text
 
-from storage import archive, calendars, lineage, schema, suspensions
+from storage import archive, calendars, lifesigns, lineage, matrix_devices, schema, suspensions
 from storage.archive import BackupError, Occasion
 from storage.backup import save
 from storage.carrying import carry_over
@@ -79,6 +79,8 @@ def _replace(backup: Backup, database: Database, overwrite: bool, is_move: bool,
         else:
             kind = RestoreKind.BLIND
             suspensions.suspend_all(scratch)
+            matrix_devices.outdate(scratch)
+            lifesigns.forget(scratch)  # The bot may have run long after the backup.
         scratch.add(Restore(id=secrets.token_hex(8), kind=kind, backup_at=origin.made_at, restored_at=now))
         scratch.flush()
         copy_rows(scratch.connection(), writing)

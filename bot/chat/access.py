@@ -4,15 +4,16 @@ import re
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
-from bot.config.settings import Settings
+from bot.config.settings import MATRIX_ID, Settings
 from scheduler.agenda.permissions import Role
 from scheduler.family import operations as family
 from storage import chats, grants, people, sessions, suspensions, watches
 from storage.database import Tx
 from storage.tables import AccountId, Channel, Chat, Person
+from storage.tables.chats import TERMINAL
 
-TELEGRAM = "telegram"  # The ids in ALLOWED_USERS are this platform's.
-OPERATOR = AccountId("terminal", "0")  # whoever sits at the terminal
+TELEGRAM, MATRIX = "telegram", "matrix"
+OPERATOR = AccountId(TERMINAL, "0")  # whoever sits at the terminal
 # What Telegram names as the sender for all anonymous admins, for all who write as a channel, and for itself.
 SHARED_ACCOUNTS = frozenset(AccountId(TELEGRAM, number) for number in ("1087968824", "136817688", "777000"))
 OWNER_LINK_LIFE, INVITATION_LIFE = timedelta(days=1), timedelta(days=7)
@@ -23,9 +24,13 @@ def telegram_account(text: str) -> AccountId | None:
     return AccountId(TELEGRAM, text) if re.fullmatch(r"[1-9][0-9]{0,14}", text) else None
 
 
+def matrix_account(text: str) -> AccountId | None:
+    return AccountId(MATRIX, text) if re.fullmatch(MATRIX_ID, text) else None
+
+
 def listed_accounts(settings: Settings) -> list[AccountId]:
     """Return the accounts that the settings name and that can let someone in. The first is the owner's."""
-    named = (AccountId(TELEGRAM, str(entry)) for entry in settings.allowed_users if entry != "*")
+    named = (matrix_account(id) or AccountId(TELEGRAM, id) for id in map(str, settings.allowed_users) if id != "*")
     return [account for account in named if account not in SHARED_ACCOUNTS]
 
 

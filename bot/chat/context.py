@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Self
 
-from bot.chat import access
+from bot.chat import access, codes
 from bot.chat.platform import Incoming, Platform
 from bot.chat.progress import Progress
 from bot.chat.services import Services
@@ -56,6 +56,10 @@ class ChatContext(ToolContext):
     def platform(self) -> Platform:
         """The platform from which the turn's update came."""
         return self.services.platforms[self.incoming.platform]
+
+    def ways_to_send(self, code: str) -> str:
+        """Return how the person who is invited can send the bot this code, whichever platform they are on."""
+        return codes.ways_to_send(self.say, self.services.platforms.values(), code)
 
     def store_usage(self) -> None:
         if self.used:

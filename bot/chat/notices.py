@@ -11,12 +11,13 @@ from bot.chat.context import ChatContext
 from bot.config.settings import Settings
 from bot.views.messages import Message, short
 from bot.views.rendering import StoredMessage, queue_message
-from bot.views.translator import Translator
+from bot.views.translator import N_, Translator
 from storage import drafts, outbox, people
 from storage.database import Tx
 from storage.drafts import DraftData
 from storage.enums import OutboxKind
 from storage.tables import Channel, Chat, Outgoing
+from storage.tables.chats import MAIL, NTFY
 
 NoticeText = Callable[[Translator], Markup]
 
@@ -51,9 +52,9 @@ def report_failure(
     """Tell the chat and the owner of a message that could not be sent, unless it was such a notice itself."""
     if row.kind in (OutboxKind.TROUBLE, OutboxKind.UNBUTTON, OutboxKind.DELETE):
         return
-    reason, address = short(row.reason or "", 200), chat.channel_on(row.platform).address
+    reason, address = short(row.reason or "", 200), chat.channel.address  # An ntfy topic is a secret.
     if name := StoredMessage.model_construct(**row.content).file_name:  # not validated: it may be what is broken
-        words = Translator.of(chat, now)("⚠️ I could not send the file {name}: {reason}", name=name, reason=reason)
+        words = Translator.of(chat, now)(N_("⚠️ I could not send the file {name}: {reason}"), name=name, reason=reason)
         queue_message(tx, chat, Message(words), now, thread=row.thread)
     else:
         outbox.queue(tx, chat, OutboxKind.TROUBLE, now, item_id=row.item_id, thread=row.thread)
@@ -69,19 +70,31 @@ def report_failure(
 def report_unreachable(
     settings: Settings, platforms: Collection[str], tx: Tx, chat: Chat, channel: Channel, now: datetime
 ) -> None:
-    """Note that a channel gets no messages, and tell the owner: once, until it has been reached again."""
+    """Note that a channel gets no messages, and say so once: to its person if they have another, or to the owner."""
     if channel.unreachable_since or not access.is_admitted(tx, settings, chat):
         return
     channel.unreachable_since = now
+    if any(not (other.paused or other.unreachable_since) for other in chat.outlets):
+        say = Translator.of(chat, now)
+        text = say(
+            "⚠️ I cannot reach you on {channel}, so reminders go to your next channel. /notify shows them all.",
+            channel=channel_name(say, channel.platform),
+        )
+        queue_message(tx, chat, Message(text), now)
+        return
 
     def words(say: Translator) -> Markup:
         who = chat_name(tx, say, chat)
         if chat.is_group:
             return say("⚠️ I cannot reach {who}: I was removed, or may not write there. Its reminders wait.", who=who)
-        return say("⚠️ I cannot reach {who}, who has blocked me or left Telegram. Their reminders wait.", who=who)
+        return say("⚠️ I cannot reach {who}, who has blocked me or left the chat. Their reminders wait.", who=who)
 
     if (owners := access.owners_chat(tx, settings, platforms)) and owners is not chat:
         _tell(tx, owners, words, now)
+
+
+def channel_name(say: Translator, platform: str) -> str:
+    return {MAIL: say.label("E-mail"), NTFY: "ntfy"}.get(platform, platform.title())
 
 
 def chat_name(tx: Tx, say: Translator, chat: Chat) -> str:

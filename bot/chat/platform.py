@@ -9,8 +9,8 @@ from typing import Any, Protocol
 from pydantic import BaseModel
 
 from bot.views.messages import Message
+from scheduler.delivery.courier import Destination
 from scheduler.delivery.pacing import Limits
-from scheduler.delivery.sender import Destination
 from storage import message_ids
 from storage.tables import AccountId, Chat, InboxEntry
 
@@ -20,6 +20,13 @@ class AttachmentKind(StrEnum):
     PHOTO = auto()
     VOICE = auto()
     OTHER = auto()
+
+
+def kind_of_file(name: str, mime_type: str | None) -> AttachmentKind:
+    """Return what a file is that was sent as a document."""
+    if mime_type == "text/calendar" or name.lower().endswith((".ics", ".ical", ".vcs", ".zip")):
+        return AttachmentKind.CALENDAR
+    return AttachmentKind.PHOTO if mime_type in ("image/jpeg", "image/png", "image/webp") else AttachmentKind.OTHER
 
 
 class ChatEvent(StrEnum):
@@ -42,7 +49,7 @@ class Attachment(BaseModel):
 class Secret(BaseModel):
     """A calendar's address, user and password, which were taken out of the message's text."""
 
-    sealed: str = ""  # empty in a group, and where the bot has no key
+    sealed: str = ""  # empty in a group
     is_command: bool = False  # they came with /connect, and were not just found
     has_other_words: bool = False
 
@@ -125,6 +132,8 @@ class Abilities:
     files: bool = True
     photos: bool = True
     length: int | None = None  # of a message's text without its tags, in UTF-16 units
+    drops_repeats: bool = False  # It ignores a message whose `Destination.key` it has seen.
+    contact: str | None = None  # The bot's id, where no link can carry a code, so that people have to type it.
 
 
 class Platform(Protocol):
@@ -138,7 +147,7 @@ class Platform(Protocol):
         """Return once the other methods can be used. Keep trying while the platform cannot be reached."""
 
     async def send(self, to: Destination, message: Message) -> str:
-        """Return the message's id, or raise one of `scheduler.delivery`'s exceptions."""
+        """Return the message's id, or raise one of the exceptions in `scheduler.delivery.courier`."""
 
     async def download(self, attachment: Attachment) -> bytes: ...
 

@@ -33,16 +33,16 @@ app = typer.Typer(cls=Commands, add_completion=False, pretty_exceptions_enable=F
 def default(
     context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
 ) -> None:
-    """Appointments, reminders, to-dos and medicines in Telegram.
+    """Appointments, reminders, to-dos and medicines in Telegram and Matrix.
 
-    Alone, it runs the bot if a token is set, and else the terminal chat.
+    Alone, it runs the bot if one of them is set up, and otherwise the terminal chat.
     """
     if version:
         typer.echo(f"terminbot {_version()}")
         raise typer.Exit
     if context.invoked_subcommand:
         return
-    if settings.load().telegram_bot_token:
+    if settings.load().has_messenger:
         _function("run")()
     else:
         typer.echo("No Telegram token is set, so this is the terminal chat. To connect Telegram, run: terminbot setup")

@@ -19,6 +19,9 @@ from bot.llm.failures import FailureKind, ModelFailure
 from bot.llm.models import Model, Models
 from bot.llm.speech import transcriber_for
 from bot.llm.transcript import Said, Step
+from bot.platforms.configured import require_matrix_extra
+from bot.platforms.mail import Mail
+from bot.platforms.ntfy import Ntfy
 from bot.platforms.telegram.platform import bot_name
 from bot.weather import Weather, WeatherDown
 from scheduler.sync.keys import key_file
@@ -38,7 +41,7 @@ REMEDIES = {
 
 
 def doctor() -> None:
-    """Check the settings, the database and its backups, Telegram, the model, a forward and the weather."""
+    """Check the settings, the database and its backups, each platform, the model, a forward and the weather."""
     logs.configure(given := load(), quiet=True)
     raise typer.Exit(0 if asyncio.run(examine(given)) else 1)
 
@@ -47,7 +50,10 @@ async def examine(settings: Settings) -> bool:
     checks: dict[str, Callable[[Settings], Awaitable[str]]] = {
         "Settings": check_spelling,
         "Database": check_database,
-        "Telegram": check_telegram,
+        **({"Telegram": check_telegram} if settings.telegram_bot_token or not settings.matrix_user else {}),
+        **({"Matrix": check_matrix} if settings.matrix_user else {}),
+        **({"ntfy": check_ntfy} if settings.ntfy_url else {}),
+        **({"E-mail": check_mail} if settings.smtp_host else {}),
         "Model": check_models,
         "Forwards": check_forwards,
         "Weather": check_weather,
@@ -109,6 +115,27 @@ def _check_creatable(database: Database) -> None:
 async def check_telegram(settings: Settings) -> str:
     settings.check_for_running()
     return f"@{await bot_name(settings)}"
+
+
+async def check_matrix(settings: Settings) -> str:
+    settings.check_for_running()
+    require_matrix_extra()
+    from bot.platforms.matrix.platform import check_login
+
+    return await check_login(settings)
+
+
+async def check_ntfy(settings: Settings) -> str:
+    ntfy = Ntfy(settings)
+    try:
+        return await ntfy.check()
+    finally:
+        await ntfy.close()
+
+
+async def check_mail(settings: Settings) -> str:
+    settings.check_for_running()
+    return await Mail(settings).check()
 
 
 async def check_models(settings: Settings) -> str:

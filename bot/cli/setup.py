@@ -3,7 +3,7 @@
 import asyncio
 import sys
 from collections.abc import Callable, Coroutine
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from dotenv import dotenv_values, set_key
@@ -26,17 +26,19 @@ PROVIDERS = {
 Answers = dict[str, str]
 
 
-def setup() -> None:
+def setup(matrix: Annotated[bool, typer.Option("--matrix", help="Also ask for a Matrix account.")] = False) -> None:
     """Ask for the token, model and zone, check them, and write .env."""
     old = {name: value or "" for name, value in dotenv_values(ENV_FILE, encoding="utf-8-sig").items()}
     answers = _until_sound(lambda: _ask_token(old), doctor.check_telegram)
+    if matrix or old.get("MATRIX_USER"):
+        answers |= _until_sound(lambda: _ask_matrix(old), doctor.check_matrix)
     answers |= _until_sound(lambda: _with_keys_in_place(old, _ask_model(old)), doctor.check_models)
     answers |= _ask_zone(old)
     ENV_FILE.touch(mode=0o600)
     ENV_FILE.write_text(ENV_FILE.read_text("utf-8-sig"), "utf-8")  # a BOM would hide the first name
     for name, value in answers.items():
         if value or name in old:
-            set_key(ENV_FILE, name, value, quote_mode="never")
+            set_key(ENV_FILE, name, value, quote_mode="always" if name.endswith("_PASSWORD") else "never")
     ENV_FILE.chmod(0o600)
     typer.echo(f"\nSaved to {ENV_FILE.absolute()}. Start with: terminbot")
 
@@ -63,7 +65,16 @@ def _secret(question: str, old: str) -> str:
 
 def _ask_token(old: Answers) -> Answers:
     typer.echo("In Telegram, write /newbot to @BotFather; it gives you a token.")
+    typer.echo("For Matrix, run: terminbot setup --matrix")
     return {"TELEGRAM_BOT_TOKEN": _secret("Token", old.get("TELEGRAM_BOT_TOKEN", ""))}
+
+
+def _ask_matrix(old: Answers) -> Answers:
+    typer.echo("\nThe bot needs a Matrix account of its own, which you register first.")
+    address = typer.prompt("Homeserver, such as https://matrix.example.org", old.get("MATRIX_HOMESERVER") or None)
+    user = typer.prompt("The bot's id, such as @terminbot:example.org", old.get("MATRIX_USER") or None)
+    password = _secret("Password", old.get("MATRIX_PASSWORD", ""))
+    return {"MATRIX_HOMESERVER": address.strip(), "MATRIX_USER": user.strip(), "MATRIX_PASSWORD": password}
 
 
 def _ask_model(old: Answers) -> Answers:

@@ -19,6 +19,8 @@ CHATTY = (
     "faster_whisper",
     "uvicorn",
     "mcp",
+    "nio",
+    "peewee",
 )
 BEARER_TOKEN = re.compile(r"tb_[0-9a-f]{16,}")
 

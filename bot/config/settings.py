@@ -1,6 +1,6 @@
 """The operator's settings, from the environment or `.env`."""
 
-from hashlib import sha256
+from hashlib import scrypt, sha256
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
@@ -15,6 +15,10 @@ from bot.config.disks import is_wiped
 
 ENV_FILE = Path(".env")
 OPENAI_URL = "https://api.openai.com/v1"
+MATRIX_ID = r"^@[!-9;-~]+:[\w.\[\]:-]+$"
+MAIL_ADDRESS = r"^[A-Za-z0-9_%+'-]+(\.[A-Za-z0-9_%+'-]+)*@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+$"
+# Settings of which one is of no use without the others.
+TOGETHER = ("matrix_homeserver", "matrix_user", "matrix_password"), ("smtp_host", "smtp_from")
 
 
 class SettingsError(Exception):
@@ -36,6 +40,7 @@ def _known_zone(value: str) -> str:
 
 
 Address = Annotated[str, AfterValidator(_web_address)]
+MatrixId = Annotated[str, Field(pattern=MATRIX_ID)]
 ApiName = Annotated[Literal["responses", "chat"], BeforeValidator(str.lower)]
 _ADDRESS = "an address that starts with http:// or https://"
 _PRICE = "a price per million tokens, such as 0.10"
@@ -57,6 +62,18 @@ class Settings(BaseSettings):
     )
     telegram_api_url: Address = Field("https://api.telegram.org", description=_ADDRESS)
     telegram_messages_per_second: float = Field(30, gt=0, description="a number above 0")
+
+    matrix_homeserver: Address | None = Field(None, description=_ADDRESS)
+    matrix_user: MatrixId | None = Field(None, description="the bot's whole id, such as @terminbot:example.org")
+    matrix_password: str | None = None
+
+    ntfy_url: Address | None = Field(None, description=_ADDRESS)
+    ntfy_token: str | None = Field(None, pattern=r"^[!-~]+$", description="the token alone, without spaces")
+    smtp_host: str | None = Field(None, pattern=r"^[\w.:-]+$", description="a host's name, such as smtp.example.org")
+    smtp_port: int = Field(587, ge=1, le=65535, description="a number from 1 to 65535")
+    smtp_user: str | None = None
+    smtp_password: str | None = None
+    smtp_from: str | None = Field(None, pattern=MAIL_ADDRESS, description="an e-mail address, such as bot@example.org")
 
     openai_api_key: str | None = Field(None, pattern=r"^[!-~]+$", description="the key alone, without spaces")
     openai_base_url: Address | None = Field(None, description=_ADDRESS)
@@ -87,8 +104,8 @@ class Settings(BaseSettings):
 
     database_url: str = Field(default_factory=lambda: f"sqlite:///{user_data_path('terminbot') / 'terminbot.db'}")
     disk_is_kept: bool = Field(False, description="true or false")
-    allowed_users: Annotated[list[int | Literal["*"]], NoDecode] = Field(
-        [], description="Telegram user ids (numbers) with commas between them, or *"
+    allowed_users: Annotated[list[int | MatrixId | Literal["*"]], NoDecode] = Field(
+        [], description="Telegram user ids (numbers) or Matrix ids (@anna:example.org) with commas between them, or *"
     )
     default_timezone: Annotated[str, AfterValidator(_known_zone)] | None = Field(
         None, description="a zone's name, such as Europe/Berlin"
@@ -117,6 +134,17 @@ class Settings(BaseSettings):
     @classmethod
     def _split(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @property
+    def has_messenger(self) -> bool:
+        return bool(self.telegram_bot_token or self.matrix_homeserver or self.matrix_user)
+
+    @property
+    def bot_secret(self) -> str | None:
+        """What every process of this bot knows, and so can protect the database's copy of the installation's key."""
+        if self.telegram_bot_token or not self.matrix_password:
+            return self.telegram_bot_token
+        return scrypt(self.matrix_password.encode(), salt=f"{self.matrix_user}".encode(), n=2**14, r=8, p=1).hex()
 
     @property
     def has_model(self) -> bool:
@@ -148,7 +176,8 @@ class Settings(BaseSettings):
         token = (self.telegram_bot_token or "").partition(":")[2]
         keys = self.openai_api_key, self.fallback_api_key, self.transcription_api_key, self.secret_key
         password = urlsplit(self.database_url).password
-        return [s for s in (token, *keys, self.secret_for_webhook, self.heartbeat_url, password) if s]
+        logins = self.matrix_password, self.ntfy_token, self.smtp_password
+        return [s for s in (token, *keys, *logins, self.secret_for_webhook, self.heartbeat_url, password) if s]
 
     def with_local_zone(self) -> "Settings":
         """For the person at the terminal, who is where the machine is."""
@@ -159,7 +188,11 @@ class Settings(BaseSettings):
             raise SettingsError("TELEGRAM_BOT_TOKEN is not set. Get one from @BotFather and run: terminbot setup")
 
     def check_for_running(self) -> None:
-        self.require_token()
+        for names in TOGETHER:
+            if 0 < len(missing := [name for name in names if not getattr(self, name)]) < len(names):
+                raise SettingsError(f"{missing[0].upper()} is not set. {', '.join(names).upper()} belong together.")
+        if self.webhook_url or not self.matrix_user:
+            self.require_token()
         if self.webhook_url and not self.port:
             raise SettingsError("PORT is not set, and WEBHOOK_URL needs it. Set it to the port to listen on.")
         scheme, _, file = self.database_url.partition(":///")

@@ -4,11 +4,12 @@ import asyncio
 from datetime import datetime, timedelta
 from typing import ClassVar
 
-from bot.chat import access, notices
-from bot.chat.platform import ChatEvent, Incoming, Received
+from bot.chat import access, codes, notices
+from bot.chat.platform import ChatEvent, Incoming, Platform, Received
 from bot.chat.services import Services
 from bot.config.logs import BEARER_TOKEN
 from bot.dispatch import secrets
+from bot.features.channels import linking
 from bot.views.messages import Message
 from bot.views.rendering import queue_message
 from bot.views.translator import Translator
@@ -34,9 +35,28 @@ async def accept(services: Services, received: Received) -> None:
     if secrets.are_in(received):
         received = await asyncio.to_thread(secrets.redact, received, services.syncer.vault)
     command, _, token = received.text.partition(" ")
+    if command.lower() in ("/link", "!link") and token and not received.is_group:
+        received = received.model_copy(update={"text": f"/link {token}"})
+        if await services.database.run(lambda tx: _claim(tx, services, token.strip(), received)):
+            return
     if command == "/start" and token and not received.is_group:
         await services.database.run(lambda tx: _redeem(tx, token.strip(), received, services.clock.now()))
     await services.database.run(lambda tx: _receive(tx, services, received, services.clock.now()))
+
+
+async def prepare(services: Services, platform: Platform) -> None:
+    """Before a platform's intake begins, resume its chats, and print the way to become the owner if there is none."""
+
+    def token_if_unclaimed(tx: Tx) -> str | None:
+        return (
+            None if access.owners_account(tx, services.settings) else access.new_owner_token(tx, services.clock.now())
+        )
+
+    await resume_admitted(services, platform.name)
+    # A new token ends the one before, so only the first platform makes one.
+    if platform.name == next(iter(services.platforms)) and (token := await services.database.run(token_if_unclaimed)):
+        ways = codes.ways_to_send(codes.for_operator(), services.platforms.values(), token)
+        print(f"This bot has no owner yet. Whoever opens this link becomes it: {ways}", flush=True)
 
 
 async def resume_admitted(services: Services, platform: str) -> None:
@@ -55,12 +75,38 @@ def _redeem(tx: Tx, token: str, received: Received, now: datetime) -> None:
         access.let_in(tx, person)
 
 
+def _claim(tx: Tx, services: Services, code: str, received: Received) -> bool:
+    """Let an account, which may be a stranger's, ask to join an agenda. Return False if the code is not valid."""
+    now = services.clock.now()
+    if not (offer := linking.offer_for(tx, services.settings, code, received, now)):
+        return False
+    person = people.find_or_add(tx, received.sender, now.date())
+    chat = _known_chat(tx, received, person) or chats.add(tx, _new_chat(received, person, None, now))
+    if chat.person_id == person.id:
+        channels.set_paused(tx, chat.channel_on(received.platform), False)
+        linking.claim(tx, services.settings, offer, chat, received, now)
+    return True
+
+
+def _known_chat(tx: Tx, received: Received, person: Person) -> Chat | None:
+    """Return the update's chat. A person's own agenda follows them to whichever private conversation they write in."""
+    platform, address = received.platform, received.address
+    chat = chats.find(tx, platform, address)
+    if not (chat or received.is_group) and (own_id := chats.own_id(tx, person.id)):
+        chat = chats.lock(tx, own_id)
+    if chat and chat.person_id == person.id:
+        if not chat.has_channel_on(platform):
+            channels.add(tx, chat, platform, address)
+        chats.move(tx, chat, platform, address)
+    return chat
+
+
 def _receive(tx: Tx, services: Services, received: Received, now: datetime) -> None:
     platform = received.platform
     if received.moved_to:
         chats.lock_all(tx, channels.chat_ids_at(tx, platform, [received.address, received.moved_to]))
     chat = chats.find(tx, platform, received.address)
-    if chat and chat.channel_on(platform).address != received.address:
+    if chat and chat.channel_on(platform).address != received.address and (chat.is_group or received.event):
         # The update is from before the group's migration, so its message ids mean nothing now.
         if received.event:
             return
@@ -82,6 +128,8 @@ def _admit(tx: Tx, services: Services, known: Chat | None, received: Received, n
     if not (known or is_allowed or has_watch_link) and _is_crowded(tx, platform, now):
         return  # before a row is written for them
     person = people.find_or_add(tx, received.sender, now.date())
+    if not known or known.channel_on(platform).address != received.address:
+        known = _known_chat(tx, received, person)
     chat = known or chats.add(tx, _new_chat(received, person, settings.default_timezone, now))
     if chat.person_id not in (None, person.id):  # Someone else has got into a person's private conversation.
         return

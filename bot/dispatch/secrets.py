@@ -28,7 +28,7 @@ def are_in(incoming: Received) -> bool:
     return _split(incoming.text) is not None or any(_feeds(incoming.foreign_text or ""))
 
 
-def redact(incoming: Received, vault: Vault | None) -> Received:
+def redact(incoming: Received, vault: Vault) -> Received:
     """The message as a bare /connect, with the secret encrypted beside it. In a group it is thrown away."""
     foreign = incoming.foreign_text or ""
     addresses, found = list(_feeds(foreign)), _split(incoming.text)
@@ -37,7 +37,7 @@ def redact(incoming: Received, vault: Vault | None) -> Received:
             foreign = foreign.replace(address, HIDDEN)
         return incoming.model_copy(update={"foreign_text": foreign})
     words, secret = found or (addresses[0], Secret())
-    secret.sealed = vault.seal(words) if vault and not incoming.is_group else ""
+    secret.sealed = "" if incoming.is_group else vault.seal(words)
     gone = dict.fromkeys(("foreign_text", "foreign_at", "attachment", "album", "first_written_at"))
     return incoming.model_copy(update=gone | {"text": "/connect", "secret": secret})
 

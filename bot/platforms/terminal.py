@@ -27,8 +27,8 @@ from bot.chat.services import Services
 from bot.dispatch import admission
 from bot.views import markup
 from bot.views.messages import Message
+from scheduler.delivery.courier import Destination
 from scheduler.delivery.pacing import Limits
-from scheduler.delivery.sender import Destination
 from storage import chats, inbox, outbox
 from storage.database import Tx
 from storage.enums import InboxState, OutboxState

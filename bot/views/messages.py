@@ -1,5 +1,6 @@
 """A message that goes out, and the pieces that its text is put together from."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -28,6 +29,16 @@ class Message:
     deletes: bool = False  # the message that it would edit
     is_plain: bool = False  # sent without formatting, after that was refused
     page: Button | None = None  # It opens the web app, on a platform that can show the app and sign the person in.
+    locale: str = "en"  # for the words that a platform adds
+    is_urgent: bool = False  # It has had no answer on another channel.
+    answer_url: str | None = None  # It takes the main action, on a channel where nobody can write back.
+
+    @property
+    def main_action(self) -> Button | None:
+        """The first button, if it says yes to the whole message and is not one tick among several."""
+        buttons = [button for row in self.buttons for button in row]
+        actions = [re.sub(r"[0-9]+", "", button.data) for button in buttons]
+        return buttons[0] if buttons and buttons[0].label.startswith("✅") and actions.count(actions[0]) == 1 else None
 
 
 def button(label: str, action: str, *arguments: object) -> Button:

@@ -63,6 +63,16 @@ def explain(say: Translator, why: Refused | Unreadable | BadRule | TooMuchToRead
     title = details.get("title")
     return {
         "too_far": say("I can plan at most {years} years ahead.", years=limits.MAX_YEARS_AHEAD),
+        "channels_in_group": say("That is personal, so please send it in a private chat with me."),
+        "address_taken": say("That address already gets someone else's reminders. Please use another one."),
+        "last_channel": say("I cannot remove that one, since you could then no longer write to me."),
+        "fallback_minutes": say("Choose from 1 to {count} minutes.", count=details.get("most")),
+        "same_platform": say("An agenda can have only one account on each messenger, so I linked nothing."),
+        "link_other_way": say(
+            "The account that sent the code has watchers or calendars, which cannot move. Send /link there, and its "
+            "code from the other account."
+        ),
+        "zones_differ": say("The two accounts have different time zones. Make them the same with /timezone first."),
         "not_past": say("That is still to come."),
         "too_long_ago": say("I can go back at most {years} years.", years=limits.MAX_YEARS_BACK),
         "stale": say("{title} has been changed since you opened it, so I did nothing. Please look again.", title=title),

@@ -18,7 +18,7 @@ from bot.weather import Weather
 from storage import items, outbox
 from storage.database import Tx
 from storage.enums import ItemKind, OutboxKind
-from storage.tables import Chat, Firing, Outgoing
+from storage.tables import Channel, Chat, Firing, Outgoing
 
 # A capability registers here how the rows of its own kinds are drawn.
 RENDERERS: dict[OutboxKind, Callable[[Tx, Translator, Chat, Outgoing, list[Firing]], Message]] = {}
@@ -32,16 +32,20 @@ class StoredMessage(BaseModel):
     photo: str = ""  # likewise
 
 
-def queue_message(tx: Tx, chat: Chat, message: Message, now: datetime, **fields: Any) -> Outgoing:
+def queue_message(tx: Tx, chat: Chat, message: Message, now: datetime, via: Channel | None = None, /, **fields: Any) -> Outgoing:
     stored = StoredMessage(text=message.text, buttons=[list(row) for row in message.buttons if row])
     if message.file:
         stored.file_name, stored.file = message.file[0], b64encode(message.file[1]).decode()
     stored.photo = b64encode(message.photo or b"").decode()
-    return outbox.queue(tx, chat, OutboxKind.MESSAGE, now, content=stored.model_dump(exclude_defaults=True), **fields)
+    return outbox.queue(tx, chat, OutboxKind.MESSAGE, now, via, content=stored.model_dump(exclude_defaults=True), **fields)
 
 
 def render(weather: Weather, tx: Tx, chat: Chat, row: Outgoing, firings: list[Firing], now: datetime) -> Message:
     say = Translator.of(chat, now)
+    return replace(_draw(weather, tx, say, chat, row, firings), locale=say.locale, is_urgent=row.is_urgent)
+
+
+def _draw(weather: Weather, tx: Tx, say: Translator, chat: Chat, row: Outgoing, firings: list[Firing]) -> Message:
     match row.kind:
         case OutboxKind.REMINDER:
             return view_of(firings[0]).push(tx, say, chat, firings, weather)

@@ -7,8 +7,8 @@ from uuid import uuid4
 from bot.chat import access
 from bot.chat.platform import Abilities, Attachment, DownloadFailed
 from bot.views.messages import Message
+from scheduler.delivery.courier import Destination, TryLater
 from scheduler.delivery.pacing import Limits
-from scheduler.delivery.sender import Destination, TryLater
 from storage.tables import AccountId
 
 OPEN_SECONDS = 2  # A page that is open asks again within this time.

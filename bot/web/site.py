@@ -16,7 +16,7 @@ from starlette.requests import ClientDisconnect
 
 from bot.chat.services import Services
 from bot.config.metrics import Prometheus
-from bot.web import app_loader, programs
+from bot.web import answering, app_loader, programs
 from bot.web.server import listening
 from scheduler.ical import exchange
 from storage import chats, inbox, outbox
@@ -31,7 +31,7 @@ class Site:
     def __init__(
         self,
         services: Services,
-        accept: Callable[[dict[str, Any]], Awaitable[None]],
+        accept: Callable[[dict[str, Any]], Awaitable[None]] | None,  # Telegram's intake, if that is served
         is_healthy: Callable[[], Awaitable[bool]],
     ) -> None:
         self._services, self._accept, self._is_healthy = services, accept, is_healthy
@@ -51,6 +51,7 @@ class Site:
         app.add_route("/healthz", self._health)
         app.add_route("/feed/{token}.ics", self._feed)
         app.add_route("/metrics", self._metrics)
+        answering.add_routes(app, self._services)
         programs.add_routes(app, self._services)
         app_loader.add_routes(app, self._services)
         return listening(app, settings)
@@ -63,6 +64,7 @@ class Site:
             update = await request.json()
         except ValueError:
             raise HTTPException(HTTPStatus.BAD_REQUEST) from None
+        assert self._accept
         await self._accept(update)
         return Response()
 

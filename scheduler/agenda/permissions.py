@@ -34,6 +34,7 @@ class Permission(StrEnum):
     ERASE = auto()
     USE_APP = auto()  # to sign in to the web app, and to sign out
     CHOOSE_START_PAGE = auto()
+    CHOOSE_CHANNELS = auto()  # to link another account, and to say where reminders go
 
 
 _OWN = {Role.SELF, Role.MEMBER, Role.DEPENDANT, Role.PROGRAM}
@@ -56,6 +57,7 @@ ROLES: dict[Permission, set[Role]] = {
     Permission.ERASE: {Role.SELF, Role.DEPENDANT, Role.GUEST},
     Permission.USE_APP: {Role.SELF, Role.MEMBER, Role.DEPENDANT, Role.GUEST},
     Permission.CHOOSE_START_PAGE: {Role.SELF, Role.DEPENDANT, Role.MANAGER},
+    Permission.CHOOSE_CHANNELS: {Role.SELF, Role.DEPENDANT, Role.GUEST},
 }
 
 

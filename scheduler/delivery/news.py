@@ -90,4 +90,4 @@ def _news(tx: Tx, row: Outgoing, firing: Firing) -> SentNews | None:
         return None if kind == AlertNews.DONE else news
     # Of a try that is not marked as sent, nobody knows whether it arrived.
     is_known = tried[-1].state == OutboxState.SENT and SentNews.model_validate(tried[-1].content) == news
-    return None if is_known else news
+    return None if is_known and not row.is_urgent else news

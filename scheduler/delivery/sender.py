@@ -2,17 +2,30 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Generic
 
 from scheduler.agenda.kinds import kind_of
+from scheduler.delivery import attempts, fallback
 from scheduler.delivery.bundling import next_bundle
+from scheduler.delivery.courier import (
+    ChatGone,
+    ChatLocked,
+    ChatMoved,
+    Content,
+    Courier,
+    Deposed,
+    Destination,
+    Postponed,
+    TryLater,
+    Undeliverable,
+)
 from scheduler.delivery.news import Backlog, without_premature
-from scheduler.delivery.pacing import Limits, Pacer
+from scheduler.delivery.pacing import Pacer
 from scheduler.delivery.suspects import Suspects
 from scheduler.time.clock import Clock
 from storage import channels, chats, firings, message_ids, outbox
@@ -24,7 +37,6 @@ from storage.tables import Channel, Chat, Firing, Outgoing
 from storage.time_limit import time_limit
 
 log = logging.getLogger(__name__)
-Content = TypeVar("Content")
 
 IN_FLIGHT = 32  # enough for the full rate at a second a request; also the most that a crash repeats
 TRIES = 3
@@ -35,60 +47,9 @@ RENDER_SECONDS = 1  # of processor time, not counting the long reads that are ma
 RETRY_SECONDS, RETRY_OLD_SECONDS, OLD = 60, 3600, timedelta(days=1)
 
 
-class TryLater(Exception):
-    def __init__(self, retry_after: float | None = None) -> None:
-        self.retry_after = retry_after
-
-
-class Postponed(Exception):
-    """This message cannot go just now. Those behind it may."""
-
-
-class ChatLocked(Postponed):
-    """The bot is in the chat, but may not write there for now."""
-
-
-class ChatGone(Exception):
-    """Blocked or removed: the chat pauses until the person returns."""
-
-
-class ChatMoved(Exception):
-    def __init__(self, address: str) -> None:
-        self.address = address
-
-
-class Undeliverable(Exception):
-    """This message can never be sent."""
-
-
-class Deposed(StorageError):
-    """This process no longer leads, and is about to learn so from its own connection."""
-
-
-@dataclass(frozen=True)
-class Destination:
-    address: str
-    thread: str | None
-    message_id: str | None  # edit this one
-
-
-@dataclass(frozen=True)
-class Courier(Generic[Content]):
-    """What delivery is handed, so that it need know no platform and no wording."""
-
-    platform: str
-    limits: Limits
-    render: Callable[[Tx, Chat, Outgoing, list[Firing], datetime], Content]
-    send: Callable[[Destination, Content], Awaitable[str]]
-    gave_up: Callable[[Tx, Chat, Outgoing, datetime], None]
-    unreachable: Callable[[Tx, Chat, Channel, datetime], None]
-    observe: Callable[[str, float | None], None]  # an outcome, and a reminder's lateness in seconds
-
-
 @dataclass
 class _Parcel(Generic[Content]):
     chat_id: int
-    is_group: bool
     destination: Destination
     revisions: dict[int, int]  # by row
     message: Content
@@ -148,7 +109,7 @@ class Delivery(Generic[Content]):
             del self._unsettled[parcel.chat_id]
         for parcel in parcels:
             self._unsettled[parcel.chat_id] = parcel
-            self._pacer.spend(parcel.chat_id, parcel.is_group)
+            self._pacer.spend(parcel.chat_id, parcel.destination.is_group)
             self._answers.pop(parcel.chat_id, None)
             self._launch(self._fly(parcel))
         while self._wanted:
@@ -304,6 +265,8 @@ class Delivery(Generic[Content]):
         if waiting and not (waiting := without_premature(tx, waiting, fired, self._backlog)):
             self._pacer.hold(chat.id)
             return None
+        if self._courier.drops_repeats:
+            waiting = attempts.of_one_attempt(waiting)
         rows = waiting[:1]
         add_answers(tx, self._answers.get(chat.id, []))
         try:
@@ -322,9 +285,12 @@ class Delivery(Generic[Content]):
             self._count_failure(tx, chat, rows, fault, now)
             return None
         thread, edited = (message_ids.own_part(self._platform, id) for id in (rows[0].thread, rows[0].message_id))
-        destination = Destination(channel.address, thread, edited)
+        key, revisions = f"{chat.id}-{rows[0].id}", {row.id: row.revision for row in rows}
+        if self._courier.drops_repeats:
+            key, revisions = attempts.begin(rows, waiting)
+        destination = Destination(channel.address, thread, edited, key, chat.is_group)
         due_at = bundled[0].due_at if rows[0].kind == OutboxKind.REMINDER else None
-        return _Parcel(chat.id, chat.is_group, destination, {row.id: row.revision for row in rows}, message, due_at)
+        return _Parcel(chat.id, destination, revisions, message, due_at)
 
     def _settle(
         self,
@@ -343,11 +309,13 @@ class Delivery(Generic[Content]):
                 if is_shared or len({row.item_id for row in rows}) == 1:
                     outbox.link(tx, rows[-1], message_id)
                 for row in rows:
-                    row.message_id = message_id
+                    row.message_id, row.attempt = message_id, None
+                    fallback.await_answer(tx, chat, row, fired.get(row.firing_id or 0), now)
                     if row.revision == parcel.revisions[row.id]:
                         row.state = OutboxState.SENT
                     if row.kind == OutboxKind.REMINDER and (firing := fired.get(row.firing_id or 0)):
-                        _note_arrival(tx, chat, firing, message_id if is_shared or len(rows) == 1 else None, now)
+                        with_buttons = message_id if is_shared or len(rows) == 1 else None
+                        _note_arrival(tx, chat, firing, self._platform, with_buttons, now)
                 if channel.unreachable_since and not parcel.destination.message_id:  # a locked group allows edits
                     _note_reached(tx, channel, rows[0].thread)
             case ChatMoved(address=address):
@@ -367,10 +335,11 @@ class Delivery(Generic[Content]):
         log.error("A message to chat %d failed", chat.id, exc_info=fault)
         self._answers.pop(chat.id, None)
         for row in rows:
-            row.failures += 1
+            row.failures, row.attempt = row.failures + 1, None
             if row.failures >= TRIES or (isinstance(fault, Undeliverable) and len(rows) == 1):
                 row.state = OutboxState.FAILED
                 row.reason = str(fault) if isinstance(fault, Undeliverable) else type(fault).__name__
+                fallback.give_up(tx, row, now)
                 self._courier.gave_up(tx, chat, row, now)
 
 
@@ -384,9 +353,12 @@ def _note_reached(tx: Tx, channel: Channel, thread: str | None) -> None:
         channel.unreachable_since = None
 
 
-def _note_arrival(tx: Tx, chat: Chat, firing: Firing, message_id: str | None, now: datetime) -> None:
-    outbox.unbutton(tx, chat, firing, now)  # only the latest message keeps the buttons
-    firing.sent_at, firing.message_id = now, message_id
+def _note_arrival(tx: Tx, chat: Chat, firing: Firing, platform: str, message_id: str | None, now: datetime) -> None:
+    """Only the latest message keeps the buttons, but a copy on another channel takes none from it."""
+    firing.sent_at = now
+    if not firing.message_id or message_ids.platform_of(firing.message_id) == platform:
+        outbox.unbutton(tx, chat, firing, now)
+        firing.message_id = message_id
     if firing.state == FiringState.OPEN and (again_at := kind_of(firing).ring_again_at(firing, now)):
         firing.again_at = again_at
         announce(tx, "schedule")

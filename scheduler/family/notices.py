@@ -82,6 +82,16 @@ class CarerJoined(Notice):
     cared_for: str
 
 
+class Downtime(Notice):
+    """The bot was not running while a dose fell due."""
+
+    topic: ClassVar = "downtime"
+    since: datetime
+    until: datetime
+    is_own: bool  # whether one of the doses was the reader's
+    names: list[str]  # of those whom the reader watches and who had one
+
+
 def tell(tx: Tx, chat_id: int, notice: Notice, now: datetime, message_id: str | None = None) -> Outgoing | None:
     """Queue the notice for a chat, which need not be locked. With `message_id`, it replaces that message."""
     if not (chat := chats.recipient_by_id(tx, chat_id)):

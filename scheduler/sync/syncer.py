@@ -38,7 +38,7 @@ PATIENCE = timedelta(seconds=20)  # for a chat's turn to end, so that a change g
 class SyncSettings:
     seconds: float
     allowed_hosts: Collection[str]
-    key: str | None
+    key: str
     former_keys: Sequence[str] = ()
 
 
@@ -48,7 +48,7 @@ class Syncer:
     ) -> None:
         self._database, self._clock, self._platforms = database, clock, platforms
         self._settings, self._voice = settings, voice
-        self.vault = Vault(settings.key, settings.former_keys) if settings.key else None
+        self.vault = Vault(settings.key, settings.former_keys)
         self._bell = database.bell("sync")
         self._running: set[int] = set()
         self._shares = Shares()
@@ -61,17 +61,12 @@ class Syncer:
         return Guard(self._settings.allowed_hosts)
 
     def open(self, sealed: str) -> str:
-        return self._keyed().open(sealed)
+        return self.vault.open(sealed)
 
     async def discover(self, login: Login) -> list[OfferedCalendar]:
         from scheduler.sync.discovery import discover
 
-        return await discover(self._guard, self._keyed(), login)
-
-    def _keyed(self) -> Vault:
-        if not self.vault:
-            raise SyncFailed(Trouble.KEY)
-        return self.vault
+        return await discover(self._guard, self.vault, login)
 
     async def run(self, worker: int) -> None:
         async with asyncio.TaskGroup() as tasks:

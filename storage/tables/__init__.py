@@ -4,7 +4,7 @@ from storage.tables.agenda import Firing, Item, JournalEntry, RecordRow, Reminde
 from storage.tables.base import Base, Json
 from storage.tables.calendars import Calendar, Resource
 from storage.tables.chats import Channel, Chat, Member, Usage
-from storage.tables.installation import KeyCopy, Restore, Suspension
+from storage.tables.installation import KeyCopy, Lifesign, MatrixDevice, Restore, Suspension
 from storage.tables.measurements import Measurement, MeasurementLimit
 from storage.tables.people import Account, AccountId, Invitation, Person
 from storage.tables.programs import Client, Grant, SignIn
@@ -31,7 +31,9 @@ __all__ = [
     "JournalEntry",
     "Json",
     "KeyCopy",
+    "Lifesign",
     "Link",
+    "MatrixDevice",
     "Measurement",
     "MeasurementLimit",
     "Member",

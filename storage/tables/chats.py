@@ -2,13 +2,15 @@
 
 from datetime import date, datetime, time
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint, false
+from sqlalchemy import ForeignKey, Index, Integer, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from storage.tables.base import NEVER_REUSE_IDS, Base
 from storage.tables.people import Person
 
 ANY_PLATFORM = ""  # Whichever process runs fires the reminders of an agenda with no channel, or with several.
+TERMINAL, NTFY, MAIL = "terminal", "ntfy", "mail"
+RECEIVE_ONLY = NTFY, MAIL  # These carry reminders and alerts, and nobody can write back there.
 
 
 class Channel(Base):
@@ -24,6 +26,10 @@ class Channel(Base):
     position: Mapped[int] = mapped_column(default=0)  # The lowest comes first.
     paused: Mapped[bool] = mapped_column(default=False)  # Its messages wait, and nobody tries to send them.
     unreachable_since: Mapped[datetime | None] = mapped_column(default=None)  # The bot is blocked, removed or muted.
+
+    @property
+    def is_receive_only(self) -> bool:
+        return self.platform in RECEIVE_ONLY
 
 
 class Member(Base):
@@ -71,6 +77,8 @@ class Chat(Base):
     quiet_until: Mapped[time | None] = mapped_column(default=None)
     day_parts: Mapped[str | None] = mapped_column(default=None)  # such as "08:00 12:00 18:00 22:00"
     starts_simple: Mapped[bool] = mapped_column(default=False, server_default=false())  # in the web app
+    # After so long without an answer, a dose or a reminder that insists goes on to the next channel.
+    fallback_minutes: Mapped[int] = mapped_column(Integer, default=10, server_default="10")
     feed_token: Mapped[str | None] = mapped_column(default=None, unique=True)
     last_number: Mapped[int] = mapped_column(default=0)
     focus_id: Mapped[int | None] = mapped_column(default=None)  # the item last talked about
@@ -83,14 +91,21 @@ class Chat(Base):
     )
 
     @property
+    def outlets(self) -> list[Channel]:
+        """The channels that reminders go to, in order. A terminal is mostly closed, so it counts only if alone."""
+        return [channel for channel in self.channels if channel.platform != TERMINAL] or self.channels
+
+    @property
     def channel(self) -> Channel:
-        """The channel for messages that answer nothing: the first that is not paused. A profile has none."""
-        return next((channel for channel in self.channels if not channel.paused), self.channels[0])
+        """The channel for other messages that answer nothing: the first chat that is not paused. A profile has none."""
+        chats = [channel for channel in self.outlets if not channel.is_receive_only] or self.channels
+        return next((channel for channel in chats if not channel.paused), chats[0])
 
     @property
     def fired_by(self) -> str:
         """The platform whose process fires the agenda's reminders. Each of its reminders and firings repeats this."""
-        return self.channels[0].platform if len(self.channels) == 1 else ANY_PLATFORM
+        platforms = [channel.platform for channel in self.channels if not channel.is_receive_only]
+        return platforms[0] if len(platforms) == 1 else ANY_PLATFORM
 
     @property
     def paused(self) -> bool:

@@ -1,4 +1,4 @@
-"""What belongs to the installation as a whole: the copies of its key, its restores, and what waits after one."""
+"""What belongs to the installation as a whole: its keys, its restores, what waits after one, and when it ran."""
 
 from datetime import datetime
 from enum import StrEnum, auto
@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
-from storage.tables.base import NEVER_REUSE_IDS, Base, Named
+from storage.tables.base import NEVER_REUSE_IDS, Base, Json, Named
 
 
 class KeyCopy(Base):
@@ -17,6 +17,28 @@ class KeyCopy(Base):
     token_digest: Mapped[str] = mapped_column(primary_key=True)
     key_digest: Mapped[str]
     sealed: Mapped[str]
+
+
+class MatrixDevice(Base):
+    """The bot's device on Matrix. Its login and its keys are encrypted with the installation's key."""
+
+    __tablename__ = "matrix_devices"
+
+    user_id: Mapped[str] = mapped_column(primary_key=True)
+    holder: Mapped[str]  # It is random, and known only to the process that has opened the device last.
+    login: Mapped[str | None] = mapped_column(default=None)
+    keys: Mapped[str | None] = mapped_column(default=None)
+    position: Mapped[Json] = mapped_column(default_factory=dict)
+    is_outdated: Mapped[bool] = mapped_column(default=False)  # The device has been used since this was saved.
+
+
+class Lifesign(Base):
+    """When a process last fired the reminders of a platform."""
+
+    __tablename__ = "lifesigns"
+
+    platform: Mapped[str] = mapped_column(primary_key=True)
+    at: Mapped[datetime]
 
 
 class RestoreKind(StrEnum):

@@ -6,6 +6,7 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     UniqueConstraint,
+    false,
 )
 from sqlalchemy.orm import Mapped, mapped_column
 
@@ -70,6 +71,9 @@ class Outgoing(Base):
     revision: Mapped[int] = mapped_column(default=0)
     failures: Mapped[int] = mapped_column(default=0)
     reason: Mapped[str | None] = mapped_column(default=None)
+    attempt: Mapped[str | None] = mapped_column(default=None)  # See `scheduler.delivery.attempts`.
+    pass_on_at: Mapped[datetime | None] = mapped_column(default=None, index=True)  # to the agenda's next channel
+    is_urgent: Mapped[bool] = mapped_column(default=False, server_default=false())  # It had no answer elsewhere.
 
 
 class Link(Base):

@@ -11,7 +11,7 @@ import sys
 import traceback
 from pathlib import Path
 
-from bot.app import run_telegram, until_signalled
+from bot.app import run_bot, until_signalled
 from bot.config import logs, settings
 from scheduler import phrases
 from tests.soak.clock import SharedClock
@@ -24,7 +24,7 @@ def live(telegram_url, clock):
     os.environ["TELEGRAM_API_URL"] = telegram_url
     logs.configure(given := settings.load())
     try:
-        asyncio.run(until_signalled(run_telegram(given, clock)))
+        asyncio.run(until_signalled(run_bot(given, clock)))
     except BaseException:
         traceback.print_exc()
         os._exit(1)

@@ -8,7 +8,7 @@ from itertools import count
 
 from sqlalchemy import make_url
 
-from bot.app import run_telegram
+from bot.app import run_bot
 from scheduler.time.clock import Clock
 from tests.support.telegram import BOT, ApiError
 from tests.support.world import OnlyGivenSettings
@@ -82,7 +82,7 @@ async def running(world, clock=None, **settings):
     await world.stop()
     world.telegram.per_second = None
     given = OnlyGivenSettings(**{name.lower(): value for name, value in (world.settings | settings).items()})
-    task = asyncio.create_task(run_telegram(given, clock or _RealPauses(world)))
+    task = asyncio.create_task(run_bot(given, clock or _RealPauses(world)))
     try:
         yield task
     finally:

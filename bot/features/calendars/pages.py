@@ -65,8 +65,6 @@ def connect(form: Form) -> Job:
         raise Refused("forbidden")
     if not form.chat.zone:
         raise NeedsZone
-    if not syncer.vault:
-        raise Problem(say("I have no key to encrypt that with. Set SECRET_KEY, and send it again."))
     login = Login(url=required("address", fields.text), user=fields.text("user"), password=fields.text("password"))
 
     async def discover(proceed: Proceed) -> Response:

@@ -17,7 +17,7 @@ from bot.platforms.telegram.platform import Telegram
 from bot.platforms.telegram.retrying import persistently
 from bot.platforms.telegram.updates import KINDS, received_of
 from scheduler.delivery.news import Backlog
-from storage.database import StorageError, Tx
+from storage.database import StorageError
 
 log = logging.getLogger(__name__)
 
@@ -38,8 +38,7 @@ class Intake:
         for shared in access.SHARED_ACCOUNTS:
             if int(shared.id) in settings.allowed_users:
                 log.warning("ALLOWED_USERS names %s, which many people share. It lets nobody in.", shared.id)
-        await self._announce_owner_link()
-        await persistently(lambda: admission.resume_admitted(self._services, self._telegram.name))
+        await persistently(lambda: admission.prepare(self._services, self._telegram))
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._set_menu())
             if url := settings.webhook_url:
@@ -100,19 +99,3 @@ class Intake:
             await menus.set_app_button(self._bot, self._telegram.app_url)
         except error.TelegramError as fault:
             log.warning("The menu button for the web app could not be set: %s", fault)
-
-    async def _announce_owner_link(self) -> None:
-        services = self._services
-
-        def token_if_unclaimed(tx: Tx) -> str | None:
-            return (
-                None
-                if access.owners_account(tx, services.settings)
-                else access.new_owner_token(tx, services.clock.now())
-            )
-
-        if token := await persistently(lambda: services.database.run(token_if_unclaimed)):
-            print(
-                f"This bot has no owner yet. Whoever opens this link becomes it: {self._telegram.link(token)}",
-                flush=True,
-            )

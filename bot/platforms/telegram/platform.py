@@ -21,8 +21,8 @@ from bot.platforms.telegram.retrying import WRONG_TOKEN, persistently, seconds_t
 from bot.platforms.telegram.transport import Transport
 from bot.views import markup
 from bot.views.messages import Message
+from scheduler.delivery.courier import ChatGone, ChatLocked, ChatMoved, Destination, Postponed, TryLater, Undeliverable
 from scheduler.delivery.pacing import Limits
-from scheduler.delivery.sender import ChatGone, ChatLocked, ChatMoved, Destination, Postponed, TryLater, Undeliverable
 from storage.tables import AccountId
 
 log = logging.getLogger(__name__)

@@ -7,10 +7,9 @@ from typing import Any
 from telegram import Chat, ChatMember, Message, Update, User
 
 from bot.chat.access import TELEGRAM
-from bot.chat.platform import Attachment, AttachmentKind, ChatEvent, Received
+from bot.chat.platform import Attachment, AttachmentKind, ChatEvent, Received, kind_of_file
 
 KINDS = ["message", "edited_message", "callback_query", "my_chat_member", "chat_member"]
-PICTURES = "image/jpeg", "image/png", "image/webp"
 
 
 def received_of(update: Update, me: User, now: datetime) -> Received | None:
@@ -133,16 +132,7 @@ def _attachment(message: Message) -> Attachment | None:
             seconds=length,
         )
     if file := message.document:
-        is_calendar = file.mime_type == "text/calendar" or (file.file_name or "").lower().endswith(
-            (".ics", ".ical", ".vcs", ".zip")
-        )
-        kind = (
-            AttachmentKind.CALENDAR
-            if is_calendar
-            else AttachmentKind.PHOTO
-            if file.mime_type in PICTURES
-            else AttachmentKind.OTHER
-        )
+        kind = kind_of_file(file.file_name or "", file.mime_type)
         return Attachment.model_validate(
             {"id": file.file_id, "kind": kind, "mime_type": file.mime_type, "size": file.file_size or 0}
         )

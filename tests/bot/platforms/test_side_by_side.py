@@ -7,7 +7,7 @@ import pytest
 
 from bot import app
 from scheduler.agenda.writes import Agenda, Author
-from scheduler.delivery.sender import TryLater
+from scheduler.delivery.courier import TryLater
 from scheduler.reminders import operations as reminders
 from scheduler.time.schedule import Schedule
 from storage import channels, chats, due, people, pruning

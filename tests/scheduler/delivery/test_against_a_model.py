@@ -17,9 +17,10 @@ from scheduler.agenda import answers, undo
 from scheduler.agenda.writes import Agenda, Author
 from scheduler.alarm import Alarm
 from scheduler.appointments import operations as appointments
+from scheduler.delivery.courier import ChatGone, ChatLocked, Courier, TryLater
 from scheduler.delivery.news import Backlog
 from scheduler.delivery.pacing import Limits
-from scheduler.delivery.sender import ChatGone, ChatLocked, Courier, Delivery, TryLater
+from scheduler.delivery.sender import Delivery
 from scheduler.reminders import operations as reminders
 from scheduler.time.schedule import Schedule
 from storage import chats, firings, items

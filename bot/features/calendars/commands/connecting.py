@@ -53,8 +53,6 @@ def connect(context: ChatContext, _: str) -> Job | None:
                 "seen this one, so change it if it is secret, and delete the message if I could not."
             ),
         )
-    if not secret.sealed:
-        return reply(context, say("I have no key to encrypt that with. Set SECRET_KEY, and send it again."))
     if secret.is_command:
         return _discovering(context, secret.sealed)
     draft = questions.keep(context, Pasted(sealed=secret.sealed))

@@ -202,7 +202,7 @@ def try_wish(context: ChatContext) -> None:
 
 def give_link(context: ChatContext, opening: Markup, code: str, with_watches: bool = True) -> None:
     say = context.say
-    if not (address := context.platform.link(code)):
+    if not (address := context.ways_to_send(code)):
         return reply(context, say("Invitations need a messenger, such as Telegram or Matrix."))
     life = say("It works once, within {days} days:\n{link}", days=LINK_LIFE.days, link=address)
     known = views.overview(context.tx, say, context.chat) if with_watches else None

@@ -163,7 +163,7 @@ def _require_zone(form: Form) -> None:
 
 def _link(form: Form, code: str) -> Done:
     say = form.say
-    if not (address := form.context.platform.link(code)):
+    if not (address := form.context.ways_to_send(code)):
         raise Problem(say("Invitations need a messenger, such as Telegram or Matrix."))
     text = say("Send this to the person whom it is for. It works once, within {days} days.", days=LINK_LIFE.days)
     return Done(text, secret=address)

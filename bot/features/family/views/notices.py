@@ -15,6 +15,7 @@ from scheduler.family.notices import (
     AlertChanged,
     CarerAsks,
     CarerJoined,
+    Downtime,
     LinkDeclined,
     Notice,
     Summary,
@@ -54,7 +55,24 @@ def render(tx: Tx, say: Translator, chat: Chat, row: Outgoing, _: list[Firing]) 
             return watch_views.about_carer(say, asking)
         case CarerJoined(name=name, cared_for=cared_for):
             return Message(say("👀 {name} now looks after {other} too.", name=bold(name), other=bold(cared_for)))
+        case Downtime() as downtime:
+            return _downtime(say, chat, downtime)
     return Message(say("That watch has ended."))
+
+
+def _downtime(say: Translator, chat: Chat, downtime: Downtime) -> Message:
+    since, until = say.moment(downtime.since), say.moment(downtime.until)
+    names = bold(say.listed(downtime.names))
+    text = lines(
+        say("⚠️ I was not running from about {since} until {until}.", since=since, until=until),
+        say("A dose of yours fell due then, and I did not remind you on time. /med shows what is open.")
+        if downtime.is_own
+        else None,
+        say("A dose fell due then for {names}, and no reminder went out on time.", names=names)
+        if downtime.names
+        else None,
+    )
+    return Message(text, silent=items.is_quiet(chat, say.now))
 
 
 def _summary(tx: Tx, own: Translator, chat: Chat, watch: Watch, due: datetime) -> Message:

@@ -19,7 +19,7 @@ TOPICS = {
     N_("👀 Family"): ("watch", "manage", "profile", "for", "watchers", "assign", "birthday", "except"),
     N_("🔄 Calendars"): ("connect", "calendars", "sync", "disconnect", "export", "feed"),
     N_("🔌 Other programs"): ("token",),
-    N_("⚙️ Settings and more"): ("settings", "timezone"),
+    N_("⚙️ Settings and more"): ("settings", "timezone", "notify", "link"),
 }
 _PLACED = *EVERYDAY, *(name for names in TOPICS.values() for name in names)
 

@@ -51,7 +51,7 @@ def invite(context: ChatContext, argument: str) -> Job | None:
 
     def announce(context: ChatContext) -> None:
         if theirs := access.chat_of(context.tx, account, context.services.platforms):
-            words = Translator.of(theirs, context.now)("The owner has let you in. /start shows what I can do.")
+            words = Translator.of(theirs, context.now)(N_("The owner has let you in. /start shows what I can do."))
             queue_message(context.tx, theirs, Message(words), context.now)
         reply(context, say("{name} may now use the bot. /users can revoke that.", name=name))
 
@@ -66,7 +66,7 @@ def invite(context: ChatContext, argument: str) -> Job | None:
 
 def _give_link(context: ChatContext) -> None:
     say, life = context.say, access.INVITATION_LIFE
-    if link := context.platform.link(people.invite(context.tx, False, context.now + life)):
+    if link := context.ways_to_send(people.invite(context.tx, False, context.now + life)):
         reply(context, say("This link lets one person in, within {days} days:\n{link}", days=life.days, link=link))
     else:
         reply(context, say("Invitations need a messenger, such as Telegram or Matrix."))

@@ -16,7 +16,7 @@ from bot.config.settings import Settings
 from bot.views import restores as views
 from bot.views.messages import Message, button, in_rows, lines, paragraphs, short
 from bot.views.rendering import queue_message
-from bot.views.translator import Translator
+from bot.views.translator import N_, Translator
 from scheduler.agenda.limits import Refused
 from scheduler.family import operations as family
 from storage import chats, drafts, grants, outbox, restores, suspensions, watches
@@ -49,6 +49,7 @@ def _announce(settings: Settings, platform: str, now: datetime, tx: Tx) -> None:
     for chat in sorted(restores.chats_on(tx, platform), key=lambda chat: chat is not owners):
         if chat.admitted_by is None and not watches.kept_by(tx, chat):  # a stranger
             continue
+        outbox.answer_on(tx, chat, platform)
         say = Translator.of(chat, now)
         is_suspended = chat.admitted_by is not None and not access.is_admitted(tx, settings, chat)
         waiting = _waiting(say, is_suspended) if chat.id in affected else None
@@ -100,7 +101,7 @@ def confirm(context: ChatContext, draft_id: int) -> Job:
         affected = chats.lock_all(tx, _affected_chat_ids(tx) - {owners_id})
         suspensions.lift_all(tx)
         for chat in affected.values():
-            words = Translator.of(chat, now)("▶️ The bot's owner has confirmed your access after the restore.")
+            words = Translator.of(chat, now)(N_("▶️ The bot's owner has confirmed your access after the restore."))
             queue_message(tx, chat, Message(words), now)
 
     async def job(turn: Turn) -> None:

@@ -56,7 +56,8 @@ def erase_chat(context: ChatContext) -> None:
     context.agenda.require(Permission.ERASE)
     old, farewell = context.chat, Message(context.say("Everything of this chat is erased."))
     family.dissolve_all(context.tx, old, context.now)
-    channels = [Channel(platform=each.platform, address=each.address, position=each.position) for each in old.channels]
+    kept = [each for each in old.channels if not each.is_receive_only]
+    channels = [Channel(platform=each.platform, address=each.address, position=each.position) for each in kept]
     chats.erase(context.tx, old)
     erasure.request(context.tx)
     context.tx.expunge(context.entry)

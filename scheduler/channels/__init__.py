@@ -1,0 +1,1 @@
+"""One person, several channels: which ones an agenda has, in what order, and joining two accounts."""
