@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-browser test-cyrus test-matrix lint lint-js soak soak-matrix bench screenshots eval
+.PHONY: run test test-browser test-cyrus test-matrix lint lint-js soak soak-matrix soak-fallback bench screenshots eval
 
 run: .venv/runtime
 	@$(BIN)/terminbot
@@ -42,6 +42,9 @@ lint-js: node_modules
 node_modules: package.json
 	npm install --no-package-lock --no-audit --no-fund
 	@touch $@
+
+soak-fallback: .venv/tools
+	$(BIN)/python -m tests.soak.with_fallback $(ARGS)
 
 soak bench screenshots: .venv/tools
 	$(BIN)/python -m tests.$@ $(ARGS)

@@ -56,7 +56,9 @@ _UPSERT_LINK = text(
 )
 
 
-def queue(tx: Tx, chat: Chat, kind: OutboxKind, now: datetime, via: Channel | None = None, /, **fields: Any) -> Outgoing:
+def queue(
+    tx: Tx, chat: Chat, kind: OutboxKind, now: datetime, via: Channel | None = None, /, **fields: Any
+) -> Outgoing:
     """Queue a message on the agenda's fitting channel. A profile has none, so its messages are dropped at once."""
     channel = via or _channel_for(tx, chat, kind, fields.get("message_id"))
     if channel and channel.is_receive_only and kind == OutboxKind.MESSAGE and not via:

@@ -32,12 +32,16 @@ class StoredMessage(BaseModel):
     photo: str = ""  # likewise
 
 
-def queue_message(tx: Tx, chat: Chat, message: Message, now: datetime, via: Channel | None = None, /, **fields: Any) -> Outgoing:
+def queue_message(
+    tx: Tx, chat: Chat, message: Message, now: datetime, via: Channel | None = None, /, **fields: Any
+) -> Outgoing:
     stored = StoredMessage(text=message.text, buttons=[list(row) for row in message.buttons if row])
     if message.file:
         stored.file_name, stored.file = message.file[0], b64encode(message.file[1]).decode()
     stored.photo = b64encode(message.photo or b"").decode()
-    return outbox.queue(tx, chat, OutboxKind.MESSAGE, now, via, content=stored.model_dump(exclude_defaults=True), **fields)
+    return outbox.queue(
+        tx, chat, OutboxKind.MESSAGE, now, via, content=stored.model_dump(exclude_defaults=True), **fields
+    )
 
 
 def render(weather: Weather, tx: Tx, chat: Chat, row: Outgoing, firings: list[Firing], now: datetime) -> Message:

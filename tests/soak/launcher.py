@@ -36,6 +36,8 @@ def main():
     for name in IMPORTED_ON_START:
         if importlib.util.find_spec(name):
             importlib.import_module(name)
+    if os.environ.get("MATRIX_USER"):
+        importlib.import_module("bot.platforms.matrix.intake")
     phrases.plain_request("Remind me in 1 minute to read the grammar", clock.now(), "en")
     for line in sys.stdin:
         if not (pid := os.fork()):

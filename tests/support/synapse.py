@@ -38,7 +38,9 @@ def synapse(folder, **settings):
     configuration = {
         "server_name": "localhost",
         "public_baseurl": url,
-        "listeners": [{"type": "http", "port": port, "bind_addresses": ["127.0.0.1"], "resources": [{"names": ["client"]}]}],
+        "listeners": [
+            {"type": "http", "port": port, "bind_addresses": ["127.0.0.1"], "resources": [{"names": ["client"]}]}
+        ],
         "database": {"name": "sqlite3", "args": {"database": ":memory:"}},
         "media_store_path": str(folder / "media"),
         "signing_key": f"ed25519 a_tests {seed}",
@@ -92,12 +94,18 @@ class Gateway(Loopback):
 
     async def handle(self, request):
         if (fault := self.fault(request.path)) != "refused":
-            headers = {name: request.headers[name] for name in ("Authorization", "Content-Type") if name in request.headers}
+            headers = {
+                name: request.headers[name] for name in ("Authorization", "Content-Type") if name in request.headers
+            }
             url = URL(self._homeserver + request.raw_path, encoded=True)
             with suppress(ConnectionError):  # The bot was killed while it asked.
-                async with self._session.request(request.method, url, data=await request.read(), headers=headers) as answer:
+                async with self._session.request(
+                    request.method, url, data=await request.read(), headers=headers
+                ) as answer:
                     if not fault:
-                        return web.Response(status=answer.status, body=await answer.read(), content_type=answer.content_type)
+                        return web.Response(
+                            status=answer.status, body=await answer.read(), content_type=answer.content_type
+                        )
         return web.Response(status=502, text="Bad Gateway")
 
 
@@ -193,7 +201,9 @@ class MatrixPerson:
 
     async def react(self, shown, key):
         relation = {"rel_type": "m.annotation", "event_id": shown.id, "key": key}
-        await self.client.room_send(shown.room, "m.reaction", {"m.relates_to": relation}, ignore_unverified_devices=True)
+        await self.client.room_send(
+            shown.room, "m.reaction", {"m.relates_to": relation}, ignore_unverified_devices=True
+        )
 
     async def attach(self, data, name, msgtype, mime_type):
         """Upload a file encrypted, and return the fields of the message that sends it."""

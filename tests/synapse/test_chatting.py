@@ -1,6 +1,6 @@
 import re
 
-from tests.support.model import tool
+from tests.support.model import calls, tool
 from tests.support.world import OWNER
 
 FAIR = b"""BEGIN:VCALENDAR\r\nVERSION:2.0\r\nBEGIN:VEVENT\r\nUID:fair\r\nSUMMARY:Book fair\r
@@ -83,7 +83,7 @@ async def test_a_voice_note_reaches_the_model(world, matrix, anna):
     world.with_model()
     await matrix.start()
     world.model.heard = "Could you put oat milk on my list somehow"
-    world.model.will(tool("save_todo", title="Oat milk"), "Okay.")
+    world.model.will(calls(tool("save_todo", title="Oat milk")), "Okay.")
     assert "Oat milk" in await anna.says("voice.ogg", **await anna.attach(b"OggS", "voice.ogg", "m.audio", "audio/ogg"))
 
 

@@ -132,7 +132,9 @@ async def test_a_groups_agenda_follows_an_upgrade_of_its_room(anna):
     await anna.hears()
     await anna.says("!remind in 5 minutes Bins", room)
     headers = {"Authorization": f"Bearer {anna.client.access_token}"}
-    upgrade = await anna.client.send("POST", f"/_matrix/client/v3/rooms/{room}/upgrade", '{"new_version": "11"}', headers)
+    upgrade = await anna.client.send(
+        "POST", f"/_matrix/client/v3/rooms/{room}/upgrade", '{"new_version": "11"}', headers
+    )
     new = (await upgrade.json())["replacement_room"]
     await anna.hears()
     await anna.client.room_invite(new, anna.bot_id)

@@ -155,9 +155,7 @@ def _join(offer: Offer, now: datetime, tx: Tx) -> None:
 def _has_something_to_lose(tx: Tx, settings: Settings, chat: Chat, other: Chat) -> bool:
     assert chat.person_id and other.person_id
     is_above = access.is_allowed(tx, settings, other.person_id) and not access.is_allowed(tx, settings, chat.person_id)
-    is_in_use = (
-        other.last_number or other.channels[1:] or members.groups_of(tx, other) or measurements.count(tx, other)
-    )
+    is_in_use = other.last_number or other.channels[1:] or members.groups_of(tx, other) or measurements.count(tx, other)
     return bool(is_in_use) or is_above or access.is_owner(tx, settings, other.person_id)
 
 

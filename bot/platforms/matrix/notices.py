@@ -14,10 +14,12 @@ from storage.database import Tx
 def report_new_device(services: Services, tx: Tx) -> None:
     if chat := access.owners_chat(tx, services.settings, services.platforms):
         now = services.clock.now()
-        text = Translator.of(chat, now)(N_(
-            "⚠️ I could not go on with my Matrix device, and have started a new one. I may be unable to read encrypted "
-            "messages that were sent to me in the meantime."
-        ))
+        text = Translator.of(chat, now)(
+            N_(
+                "⚠️ I could not go on with my Matrix device, and have started a new one. I may be unable to read encrypted "
+                "messages that were sent to me in the meantime."
+            )
+        )
         queue_message(tx, chat, Message(text), now)
 
 
@@ -40,8 +42,10 @@ def crowded(services: Services, room_id: str, tx: Tx) -> Message | None:
     if not (chat := chats.find(tx, access.MATRIX, room_id)) or chat.admitted_by is None:
         return None
     return Message(
-        Translator.of(chat, services.clock.now())(N_(
-            "⚠️ This is a private agenda, so I send nothing here while someone else is in the room. That includes "
-            "reminders. Remove them, or write to me in a new direct chat."
-        ))
+        Translator.of(chat, services.clock.now())(
+            N_(
+                "⚠️ This is a private agenda, so I send nothing here while someone else is in the room. That includes "
+                "reminders. Remove them, or write to me in a new direct chat."
+            )
+        )
     )

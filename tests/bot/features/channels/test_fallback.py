@@ -191,7 +191,7 @@ async def test_the_action_ends_with_its_channel(world, me, ntfy):
 async def test_a_manager_answers_an_alert_from_the_notification(world, me, ntfy):
     async with serving_app(world):
         await world.friend.says(DOSE)
-        await link_up(me, world.friend, "/manage")
+        await link_up(me, world.friend, "/manage Dad")
         await me.says("/notify ntfy")
         await me.says("/notify")
         await me.presses("⬆️ ntfy")

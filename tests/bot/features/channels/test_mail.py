@@ -90,6 +90,7 @@ async def test_one_address_serves_one_person(world, me, mailbox):
     assert "someone else's" in await confirmed(world.friend, mailbox)
 
 
+@pytest.mark.logs_errors  # The server logs the handshake that the bot breaks off.
 async def test_neither_a_password_nor_a_mail_goes_to_a_server_without_trusted_tls(world, me, tmp_path):
     for certificate in None, write_certificate(tmp_path / "untrusted.pem"):
         with smtp_server(certificate) as (mailbox, settings):
