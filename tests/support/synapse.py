@@ -79,7 +79,7 @@ def _answers(url):
 
 
 class Gateway(Loopback):
-    """`fault(path)` may return "refused" for a 502 in place of the request, or "lost" for one in place of its answer."""
+    """`fault(path)` may return "refused" for a 502 instead of the request, or "lost" for one instead of its answer."""
 
     def __init__(self, homeserver):
         self._homeserver, self.fault = homeserver, lambda path: None

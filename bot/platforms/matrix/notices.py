@@ -16,8 +16,8 @@ def report_new_device(services: Services, tx: Tx) -> None:
         now = services.clock.now()
         text = Translator.of(chat, now)(
             N_(
-                "⚠️ I could not go on with my Matrix device, and have started a new one. I may be unable to read encrypted "
-                "messages that were sent to me in the meantime."
+                "⚠️ I could not go on with my Matrix device, and have started a new one. I may be unable to read "
+                "encrypted messages that were sent to me in the meantime."
             )
         )
         queue_message(tx, chat, Message(text), now)
