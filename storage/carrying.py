@@ -40,18 +40,26 @@ def carry_over(later: Connection, tx: Tx, has_all_calendars: bool) -> None:
 
 def _carry_chats(later: Connection, tx: Tx) -> None:
     """Erase the chats that are gone, and give the others their later standing. A newer chat stays, but is empty."""
-    rows = _rows(later, Chat)
+    rows, own = _rows(later, Chat), _rows(tx.connection(), Chat)
+    for chat_id in rows.keys() - own.keys():
+        _insert(tx, Chat, {**rows[chat_id], "focus_id": None, "question_id": None})
+    for chat_id in own.keys() & rows.keys():
+        standing = {name: rows[chat_id][name] for name in ("person_id", "admitted_by", "feed_token", "last_number")}
+        _update(tx, Chat, {"id": chat_id} | standing)
+    tx.expire_all()
+    for chat in (tx.get_one(Chat, chat_id) for chat_id in own.keys() - rows.keys()):
+        if heir_id := _heir_of(later, tx, chat):
+            chats.move_agenda(tx, chat, tx.get_one(Chat, heir_id))
+        chats.erase(tx, chat)
     for chat in tx.scalars(select(Chat)).all():
-        if chat.id not in rows:
-            chats.erase(tx, chat)
-    for chat in tx.scalars(select(Chat)).all():
-        row = rows.pop(chat.id)
         _follow_channels(later, tx, chat)
-        for name in "person_id", "admitted_by", "feed_token", "last_number":
-            setattr(chat, name, row[name])
     tx.flush()
-    for row in rows.values():
-        _insert(tx, Chat, {**row, "focus_id": None, "question_id": None})
+
+
+def _heir_of(later: Connection, tx: Tx, chat: Chat) -> int | None:
+    """Return the chat that has this one's items by now, as after a profile was handed over or an account linked."""
+    ids = tx.scalars(select(Item.id).filter_by(chat_id=chat.id).order_by(Item.id.desc()).limit(1000)).all()
+    return later.scalar(select(Item.chat_id).where(Item.id.in_(ids)).limit(1))
 
 
 def _follow_channels(later: Connection, tx: Tx, chat: Chat) -> None:
@@ -139,5 +147,5 @@ def _insert(tx: Tx, kind: type[Base], row: Any) -> None:
     tx.execute(insert(Base.metadata.tables[kind.__tablename__]).values(dict(row)))
 
 
-def _update(tx: Tx, kind: type[Base], row: RowMapping) -> None:
+def _update(tx: Tx, kind: type[Base], row: Any) -> None:
     tx.execute(update(Base.metadata.tables[kind.__tablename__]).filter_by(id=row["id"]).values(dict(row)))

@@ -132,6 +132,11 @@ def previous_version(tx: Tx, entry: InboxEntry) -> InboxEntry | None:
     return tx.scalar(same.order_by(InboxEntry.id.desc()).limit(1))
 
 
+def earlier_version_ids(tx: Tx, entry: InboxEntry) -> list[int]:
+    same = select(InboxEntry.id).filter_by(chat_id=entry.chat_id, message_id=entry.message_id)
+    return list(tx.scalars(same.where(InboxEntry.id < entry.id)))
+
+
 def release_parked(tx: Tx, chat: Chat) -> None:
     tx.execute(
         update(InboxEntry)

@@ -1,6 +1,7 @@
 """The agenda's writes, by turn. Cards, Undo and edited messages rest on them."""
 
 from collections.abc import Collection
+from datetime import datetime
 
 from sqlalchemy import Select, bindparam, func, or_, select
 from sqlalchemy.orm import aliased, joinedload
@@ -53,6 +54,18 @@ def count_to_undo(tx: Tx, chat: Chat, turn_id: int) -> int:
 
 def last(tx: Tx, chat: Chat) -> JournalEntry | None:
     return tx.scalar(_standing(chat).order_by(JournalEntry.id.desc()).limit(1))
+
+
+def firings_written_since(tx: Tx, chat: Chat, since: datetime) -> list[Firing]:
+    """Return the firings that were answered, snoozed or given a note since then."""
+    entries = tx.scalars(_standing(chat).where(JournalEntry.at >= since, JournalEntry.firing_id.is_not(None)))
+    return [entry.firing for entry in entries if entry.firing]
+
+
+def latest_writing(tx: Tx, chat_ids: Collection[int], turn_ids: Collection[int]) -> int | None:
+    """Return the latest of these turns that has a write in one of these chats which was not taken back."""
+    written = JournalEntry.chat_id.in_(chat_ids), JournalEntry.turn_id.in_(turn_ids), ~JournalEntry.undone
+    return tx.scalar(select(func.max(JournalEntry.turn_id)).where(*written))
 
 
 def turn_of_message(tx: Tx, chat: Chat, message_id: str, other_than: int) -> int | None:

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from bot.chat.services import Services
 from bot.views.messages import Button, Message
 from bot.views.rendering import render
+from scheduler.delivery.fallback import needs_answer
 from scheduler.sync.failures import SyncFailed
 from storage.database import Tx
 from storage.tables import Chat, Firing, Outgoing
@@ -30,6 +31,9 @@ def render_with_link(
     services: Services, tx: Tx, chat: Chat, row: Outgoing, fired: list[Firing], now: datetime
 ) -> Message:
     message, root = render(services.weather, tx, chat, row, fired, now), services.settings.public_root
+    # Whatever has kept it from the first channel, it is now the one message that can still get through.
+    if row.platform != chat.outlets[0].platform and any(map(needs_answer, fired)):
+        message = replace(message, is_urgent=True)
     if not (root and fired and message.main_action):
         return message
     link = AnswerLink(

@@ -15,7 +15,7 @@ from bot.views.rendering import queue_message
 from bot.views.translator import Translator
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.undo import take_back
-from storage import inbox, journal, outbox
+from storage import journal, outbox
 from storage.tables import JournalEntry
 
 T = TypeVar("T")
@@ -43,9 +43,6 @@ class _ManagedTurn(Turn):
 
 def run_for(watch_id: int, handler: Handler, context: ChatContext) -> Job | None:
     """Run a handler, and its job if it has one, in the managed chat."""
-    if context.incoming.first_written_at and (previous := inbox.previous_version(context.tx, context.entry)):
-        context.progress.corrects = previous.id
-        context.count_from_first_version()
     job = _within(watch_id, handler, context)
     return (lambda turn: job(_ManagedTurn(turn, watch_id))) if job else None
 

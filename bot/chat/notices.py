@@ -74,13 +74,13 @@ def report_unreachable(
     if channel.unreachable_since or not access.is_admitted(tx, settings, chat):
         return
     channel.unreachable_since = now
-    if any(not (other.paused or other.unreachable_since) for other in chat.outlets):
+    if reachable := next((other for other in chat.outlets if not (other.paused or other.unreachable_since)), None):
         say = Translator.of(chat, now)
         text = say(
             "⚠️ I cannot reach you on {channel}, so reminders go to your next channel. /notify shows them all.",
             channel=channel_name(say, channel.platform),
         )
-        queue_message(tx, chat, Message(text), now)
+        queue_message(tx, chat, Message(text), now, reachable)
         return
 
     def words(say: Translator) -> Markup:

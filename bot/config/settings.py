@@ -105,7 +105,7 @@ class Settings(BaseSettings):
     database_url: str = Field(default_factory=lambda: f"sqlite:///{user_data_path('terminbot') / 'terminbot.db'}")
     disk_is_kept: bool = Field(False, description="true or false")
     allowed_users: Annotated[list[int | MatrixId | Literal["*"]], NoDecode] = Field(
-        [], description="Telegram user ids (numbers) or Matrix ids (@anna:example.org) with commas between them, or *"
+        [], description="Telegram user ids (numbers) or Matrix ids (@name:example.org) with commas between them, or *"
     )
     default_timezone: Annotated[str, AfterValidator(_known_zone)] | None = Field(
         None, description="a zone's name, such as Europe/Berlin"

@@ -34,6 +34,7 @@ SHORT_ANSWERS: tuple[Handler, ...] = (
     exclusions.try_words,
     measurements.try_words,
     sheets.try_words,
+    short_replies.try_acknowledgement,
     intakes.try_words,
     short_replies.try_done,
     short_replies.try_reply,

@@ -57,8 +57,7 @@ class Beacon:
                     log.error("Nobody would hear that the bot is down: %s. Does it keep a cache of messages?", refusal)
                 self._due[topic] = now + seconds
         for topic in self._due.keys() - wanted.keys():
-            with suppress(Undeliverable):
-                await self._ntfy.withdraw(topic, SEQUENCE_ID)
+            await self._ntfy.withdraw(topic, SEQUENCE_ID)
             del self._due[topic]
 
     def _wanted(self, tx: Tx) -> dict[str, Message]:

@@ -15,7 +15,7 @@ async def send_fitted(platform: Platform, to: Destination, message: Message) -> 
     """Send the message without what the platform lacks, and return the id of its last part."""
     can = platform.abilities
     if to.message_id and platform.name in RECEIVE_ONLY:  # A notification is withdrawn once it asks for nothing.
-        return to.message_id if message.main_action else await platform.send(to, Message(Markup(), deletes=True))
+        return to.message_id if message.buttons else await platform.send(to, Message(Markup(), deletes=True))
     if message.file and not can.files:
         raise Undeliverable(f"{platform.name} takes no files")
     if message.photo and not can.photos:

@@ -1,11 +1,14 @@
 """Notifications through the operator's ntfy server. A person's address there is a secret topic."""
 
 import logging
+import secrets
+from contextlib import suppress
 from hashlib import sha256
 from http import HTTPStatus
 from typing import Any
 
 import httpx
+from markupsafe import Markup
 
 from bot.chat.platform import Abilities
 from bot.config.settings import Settings, SettingsError
@@ -53,14 +56,20 @@ class Ntfy(ReceiveOnly):
         await self._request("POST", "/", json=body)
 
     async def withdraw(self, topic: str, sequence_id: str) -> None:
-        await self._request("DELETE", f"/{topic}/{sequence_id}")
+        """Remove a notification or a message that is held back. If that fails, nothing else must wait for it."""
+        with suppress(TryLater, Undeliverable):
+            await self._request("DELETE", f"/{topic}/{sequence_id}")
 
     async def check(self) -> str:
-        """Return the server's address if it takes a message, for `terminbot doctor`."""
+        """Return the server's address if it can hold a message back and withdraw it, for `terminbot doctor`."""
+        topic = f"terminbot-{secrets.token_hex(12)}"
         try:
-            await self._request("POST", "/", json={"topic": "terminbot-doctor", "message": "test", "cache": "no"})
+            await self.publish(topic, "test", Message(Markup("test")), delay="1m")
+            await self._request("DELETE", f"/{topic}/test")
         except (TryLater, Undeliverable):
-            raise SettingsError("NTFY_URL does not take a message. Check it, and NTFY_TOKEN if it needs one.") from None
+            raise SettingsError(
+                "NTFY_URL cannot schedule a message and withdraw it. Check the address, NTFY_TOKEN and ntfy's version."
+            ) from None
         return self.root
 
     async def _request(self, method: str, path: str, **given: Any) -> None:

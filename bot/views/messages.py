@@ -30,7 +30,7 @@ class Message:
     is_plain: bool = False  # sent without formatting, after that was refused
     page: Button | None = None  # It opens the web app, on a platform that can show the app and sign the person in.
     locale: str = "en"  # for the words that a platform adds
-    is_urgent: bool = False  # It has had no answer on another channel.
+    is_urgent: bool = False  # It needs an answer, and has not had one on an earlier channel.
     answer_url: str | None = None  # It takes the main action, on a channel where nobody can write back.
 
     @property

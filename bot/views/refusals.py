@@ -66,6 +66,7 @@ def explain(say: Translator, why: Refused | Unreadable | BadRule | TooMuchToRead
         "channels_in_group": say("That is personal, so please send it in a private chat with me."),
         "address_taken": say("That address already gets someone else's reminders. Please use another one."),
         "last_channel": say("I cannot remove that one, since you could then no longer write to me."),
+        "rights_depend_on_it": say("I cannot remove that one, since your rights here come from that account."),
         "fallback_minutes": say("Choose from 1 to {count} minutes.", count=details.get("most")),
         "same_platform": say("An agenda can have only one account on each messenger, so I linked nothing."),
         "link_other_way": say(
@@ -73,6 +74,12 @@ def explain(say: Translator, why: Refused | Unreadable | BadRule | TooMuchToRead
             "code from the other account."
         ),
         "zones_differ": say("The two accounts have different time zones. Make them the same with /timezone first."),
+        "over_maximum": say("⚠️ That is more {title} than the daily maximum that you set.", title=title),
+        "edit_for_other": say(
+            "That edit is for another person, so I changed nothing. Tap Undo under the first confirmation, and send a "
+            "new message."
+        ),
+        "too_many_dates": say("Those are too many dates to skip one by one. Please pause the series instead."),
         "not_past": say("That is still to come."),
         "too_long_ago": say("I can go back at most {years} years.", years=limits.MAX_YEARS_BACK),
         "stale": say("{title} has been changed since you opened it, so I did nothing. Please look again.", title=title),

@@ -46,7 +46,7 @@ def queue_message(
 
 def render(weather: Weather, tx: Tx, chat: Chat, row: Outgoing, firings: list[Firing], now: datetime) -> Message:
     say = Translator.of(chat, now)
-    return replace(_draw(weather, tx, say, chat, row, firings), locale=say.locale, is_urgent=row.is_urgent)
+    return replace(_draw(weather, tx, say, chat, row, firings), locale=say.locale)
 
 
 def _draw(weather: Weather, tx: Tx, say: Translator, chat: Chat, row: Outgoing, firings: list[Firing]) -> Message:

@@ -117,7 +117,7 @@ def chosen(agenda: Agenda, item: Item, which: Reading | None) -> list[Occurrence
     """Return the occurrences that the words name, or else the next one."""
     schedule, now = schedule_of(item), agenda.author.at
     if not which:
-        return series.between(schedule, agenda.zone, now, None)[:1]
+        return series.between(schedule, agenda.zone, now, None)
     day = datetime.combine(which.start, time(), which.start.tzinfo)
     found = series.between(schedule, agenda.zone, day, (which.end if which.end and not which.has_time else day) + DAY)
     if which.has_time:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime, time
 
 from scheduler.agenda import assignments, limits, moving, series, stretches, texts
 from scheduler.agenda.assignments import Assignment
@@ -12,6 +12,7 @@ from scheduler.agenda.next_due import TICK, occurrence_at, schedule_of
 from scheduler.agenda.plans import editor_of
 from scheduler.agenda.writes import Agenda, active_reminders
 from scheduler.phrases import Reading
+from scheduler.time import rules
 from scheduler.time.recurrence import Occurrence, occurrences
 from scheduler.time.schedule import Schedule
 from storage.tables import Item
@@ -81,7 +82,21 @@ def move_following(agenda: Agenda, item: Item, start: datetime, to: Reading, min
         editor_of(item).move(agenda, item, replace(to, has_day=to.start.date() != was.date(), end=None))
     if kind_of(item).takes_time:
         moving.resize(agenda, item, minutes)
+    if (own := occurrence_at(schedule_of(item), agenda.zone, start)) and own.change and own.change.start:
+        move_one(agenda, item, start, to.start, minutes)  # A date that was moved alone does not follow its series.
     return item
+
+
+def set_last_day(agenda: Agenda, item: Item, day: date | None) -> None:
+    """Let the series end with that day, or never. Its times stay as they are."""
+    schedule = schedule_of(item)
+    parts = ({k: v for k, v in rules.parts(rule).items() if k not in ("UNTIL", "COUNT")} for rule in schedule.rules)
+    endless = [rules.joined(each) for each in parts]
+    ended = [rules.ending(rule, datetime.combine(day, time(23, 59, 59))) for rule in endless] if day else endless
+    new = schedule.model_copy(update={"rules": tuple(ended)})
+    if not next(occurrences(new, agenda.zone), None):
+        raise Refused("never")
+    agenda.amend(item, new)
 
 
 def replace_following(agenda: Agenda, item: Item, start: datetime, new: Schedule) -> Item:

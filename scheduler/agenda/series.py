@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, time, timedelta
-from itertools import islice
+from itertools import islice, takewhile
 from zoneinfo import ZoneInfo
 
 from scheduler.agenda.limits import MAX_PAUSED_DATES, Refused
@@ -19,17 +19,19 @@ from scheduler.time.recurrence import (
 )
 from scheduler.time.schedule import Change, Pause, Schedule
 
-MOST_AT_ONCE = 200
+MOST_AT_ONCE = 1500  # A whole day fits, even of a series that repeats every minute.
 SHORTEST_MONTH = 28
 
 
 def between(schedule: Schedule, zone: ZoneInfo, since: datetime, until: datetime | None) -> list[Occurrence]:
-    """Return the occurrences in that span, and refuse if there is none."""
+    """Return the occurrences in that span, or without `until` the next one. Refuse if there is none."""
     if not schedule.repeats:
         raise Refused("not_a_series")
-    coming = islice(occurrences(schedule, zone, since - TICK), MOST_AT_ONCE)
-    if not (found := [occurrence for occurrence in coming if not until or occurrence.start < until]):
+    coming = takewhile(lambda each: not until or each.start < until, occurrences(schedule, zone, since - TICK))
+    if not (found := list(islice(coming, MOST_AT_ONCE + 1 if until else 1))):
         raise Refused("no_such_occurrence")
+    if len(found) > MOST_AT_ONCE:
+        raise Refused("too_many_dates")
     return found
 
 

@@ -26,7 +26,9 @@ def pass_on_due(tx: Tx, now: datetime) -> None:
     fired = firings.with_ids(tx, [row.firing_id for row in rows if row.firing_id])
     for row in rows:
         row.pass_on_at, chat = None, locked[row.chat_id]
-        if row.state == OutboxState.DROPPED or row.firing_id not in fired:
+        if row.state == OutboxState.DROPPED or not (firing := fired.get(row.firing_id or 0)):
+            continue
+        if row.state == OutboxState.SENT and firings.has_later(tx, firing):  # Asking for both invites taking both.
             continue
         platforms = [channel.platform for channel in chat.outlets]
         later = chat.outlets[platforms.index(row.platform) + 1 :] if row.platform in platforms else []
@@ -36,14 +38,19 @@ def pass_on_due(tx: Tx, now: datetime) -> None:
             outbox.queue(tx, chat, row.kind, now, channel, is_urgent=row.state == OutboxState.SENT, **about)
 
 
+def needs_answer(firing: Firing) -> bool:
+    """Return whether this is an open dose, or an open reminder that insists."""
+    is_pressing = kind_of(firing).is_always_watched or firing.reminder.insist_minutes
+    return firing.state == FiringState.OPEN and bool(is_pressing)
+
+
 def await_answer(tx: Tx, chat: Chat, row: Outgoing, firing: Firing | None, now: datetime) -> None:
     """After its arrival, give a dose or a reminder that insists the person's minutes. Nothing else goes on."""
     if not row.pass_on_at:
         return
     asks = row.kind == OutboxKind.REMINDER or row.content.get("news") == AlertNews.DUE
-    is_first = asks and firing and firing.state == FiringState.OPEN and not firing.insisted
-    needs_answer = is_first and firing and (kind_of(firing).is_always_watched or firing.reminder.insist_minutes)
-    row.pass_on_at = now + timedelta(minutes=chat.fallback_minutes) if needs_answer else None
+    waits = asks and firing and not firing.insisted and needs_answer(firing)
+    row.pass_on_at = now + timedelta(minutes=chat.fallback_minutes) if waits else None
     announce(tx, "schedule")
 
 

@@ -79,7 +79,10 @@ def _goes_with(firing: Firing, bundle: dict[Firing, Outgoing]) -> bool:
 
 
 def _news(tx: Tx, row: Outgoing, firing: Firing) -> SentNews | None:
-    if not (watch := watches.between(tx, firing.chat_id, row.chat_id)) or suspensions.has_watch(tx, watch):
+    if not (watch := watches.between(tx, firing.chat_id, row.chat_id)):
+        return None
+    # A profile's reminders count as its first manager's own, and those come even while access is suspended.
+    if suspensions.has_watch(tx, watch) and not (watch.is_of_profile and watch is watches.over(tx, [watch.chat_id])[0]):
         return None
     tx.refresh(firing)  # its chat is not locked
     if not (kind := news_for(firing, watch)):

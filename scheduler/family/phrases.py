@@ -84,6 +84,10 @@ def addressed(text: str, names: Collection[str]) -> Addressed | None:
     return Addressed(found.name, in_first_person(found.rest)) if found and is_about_doses else found
 
 
+def is_about_oneself(text: str) -> bool:
+    return bool(re.search(r"(?i)\b(?:i|my|ich|meine?n?)\b", text))
+
+
 def in_first_person(text: str) -> str:
     """Turn "he took his pills" into "I took my pills"."""
     for subject, own in _SUBJECTS.items():

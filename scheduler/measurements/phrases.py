@@ -177,8 +177,13 @@ def _with_remarks(measured: Measured, rest: str, now: datetime, locale: str) -> 
     circumstances = re.findall(rf"(?<!\w)(?:{words.CIRCUMSTANCES})(?!\w)", head := _first_clause(rest), re.I)
     note = rest[len(head) :].strip(" ,;")
     when = " ".join(re.sub(rf"(?<!\w)(?:{words.CIRCUMSTANCES})(?!\w)", " ", head, flags=re.I).split())
-    if not when and note and not is_whole(words.CIRCUMSTANCES, note) and _is_time(note, now, locale):
-        when, note = note, ""
+    clause = _first_clause(note)
+    if not when and clause and not is_whole(words.CIRCUMSTANCES, clause) and _is_time(clause, now, locale):
+        when, note = clause, note[len(clause) :].strip(" ,;")
+    if re.search(rf"(?<!\w)(?:{words.VAGUELY_EARLIER})(?!\w)", when or clause, re.I) and not _is_time(
+        when, now, locale
+    ):
+        return None
     if when and not _is_time(when, now, locale):
         request = phrases.split_request(when, now, locale)
         if request.when or request.guess or request.omission or request.refusal or re.search(r"\d", when):

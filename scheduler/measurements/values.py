@@ -50,6 +50,7 @@ class Bounds(BaseModel, frozen=True):
 
 
 _SPELLINGS = {"lbs": "lb", "pounds": "lb", "kilo": "kg", "kilos": "kg", "кг": "kg", "degrees": "", "grad": ""}
+_SPELLINGS |= dict.fromkeys(["mmol", "ммоль", "ммоль/л"], "mmol/l") | {"мг/дл": "mg/dl"}
 
 
 def unit_key(unit: str) -> str:

@@ -45,3 +45,9 @@ def is_whole(pattern: str, text: str) -> bool:
 
 def quantity_called(name: str) -> Quantity | None:
     return next((quantity for quantity, names in NAMES.items() if is_whole(names, name)), None)
+
+
+# These say that a reading is not from now, without saying when it is from.
+VAGUELY_EARLIER = (
+    "last night|overnight|earlier|the other day|last week|letzte nacht|heute nacht|vorhin|neulich|letzte woche"
+)

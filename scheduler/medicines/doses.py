@@ -83,8 +83,18 @@ def skip(agenda: Agenda, dose: Firing, note: str = "", is_meant: bool = False) -
 
 
 def skip_due(agenda: Agenda, item: Item, note: str = "", at: datetime | None = None) -> Firing:
-    """Skip the medicine's planned dose that is nearest to a moment, or to now, unless that was taken."""
-    nearest, is_coming = _nearest(agenda, item, at or agenda.author.at)
+    """Skip the medicine's planned dose that is nearest to a moment, unless that was taken.
+
+    Without a moment, the words may be about a dose that was forgotten. So a dose that has rung is meant before a coming
+    one, and one that is still hours away is never silenced.
+    """
+    now, coming = agenda.author.at, item.reminders[0].next_start
+    nearest, is_coming = _nearest(agenda, item, at or now)
+    if is_coming and coming and not at:
+        latest = doses.latest_planned(agenda.tx, item, now)
+        is_owed = latest and not latest.done_at and latest.starts_at > now - DAY
+        if is_owed or coming > now + EARLY:
+            nearest, is_coming = latest if is_owed else None, False
     dose = answers.ahead(agenda, item.reminders[0]) if is_coming else nearest
     if not dose or dose.state == FiringState.DONE:
         raise Refused("no_dose_due", title=item.title)
@@ -141,6 +151,8 @@ def _nearest(agenda: Agenda, item: Item, at: datetime) -> tuple[Firing | None, b
     nearest = min(planned, key=lambda dose: abs(dose.starts_at - at), default=None)
     current = plan.period_at(agenda.now)
     if current and current.counts_from_last_dose:  # whenever it is taken, the next one counts from then
+        if (last := doses.last_taken(agenda.tx, item)) and last.done_at and at < last.done_at - objections.SAME_DOSE:
+            return None, False  # It is only added to the record, since the next one counts from a later dose.
         if awaited := waiting.awaited_dose(agenda.tx, item, agenda.now):
             return awaited, False
         taken_at = nearest.done_at if nearest and nearest.state == FiringState.DONE else None

@@ -24,14 +24,18 @@ class Concern(StrEnum):
 class Objection(Refused):
     """The dose was not logged. Only the person can overrule this."""
 
-    def __init__(self, item: Item, concern: Concern, other: Firing, limits: Limits) -> None:
-        super().__init__("logged_already", title=item.title, moment=other.done_at or other.starts_at)
+    def __init__(self, item: Item, concern: Concern, other: Firing | None, limits: Limits) -> None:
+        """`other` is the nearest dose on record. It is None if this dose alone exceeds the daily maximum."""
+        if other:
+            super().__init__("logged_already", title=item.title, moment=other.done_at or other.starts_at)
+        else:
+            super().__init__("over_maximum", title=item.title)
         self.concern, self.other, self.limits = concern, other, limits
 
     @property
     def key(self) -> str:
         """What the person overrules. If another dose is logged before their tap, they are asked again."""
-        return f"{self.concern} {self.other.id}"
+        return f"{self.concern} {self.other.id if self.other else 0}"
 
 
 def objection_to(
@@ -47,12 +51,15 @@ def objection_to(
     limits = period.limits if period else Limits()
     reach = max(limits.gap, LOOK_AROUND if planned_for else DAY)
     found = doses.taken_between(tx, item, at - reach, at + reach)
-    if not (others := {dose: to_minute(dose.done_at) for dose in found if dose is not corrected and dose.done_at}):
+    others = {dose: to_minute(dose.done_at) for dose in found if dose is not corrected and dose.done_at}
+    at, usual = to_minute(at), period.dosages[0] if period else Dosage()
+    is_alone = all(abs(moment - at) >= DAY for moment in others.values())
+    if is_alone and limits.daily_maximum and _weight(limits, usual, amount) > limits.daily_maximum:
+        return Objection(item, Concern.DAILY_MAXIMUM, None, limits)
+    if not others:
         return None
-    at = to_minute(at)
     closest = min(others, key=lambda dose: abs(others[dose] - at))
     distance = abs(others[closest] - at)
-    usual = period.dosages[0] if period else Dosage()
     weighted = [(at, _weight(limits, usual, amount)), *((m, _weight_of(limits, dose)) for dose, m in others.items())]
     fullest = max(
         sum(weight for moment, weight in weighted if first <= moment < first + DAY)

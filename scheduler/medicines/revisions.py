@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from pydantic import BaseModel
 
-from scheduler.agenda import next_due, texts
+from scheduler.agenda import answers, next_due, texts
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.next_due import FOREVER, TICK
 from scheduler.agenda.writes import Agenda, image
@@ -16,7 +16,7 @@ from scheduler.medicines.plan import Medicine, Plan, Quantity, medicine_of, plan
 from storage import doses, items
 from storage.digests import digest
 from storage.drafts import DraftData
-from storage.enums import ItemKind
+from storage.enums import FiringState, ItemKind
 from storage.tables import Item
 
 INSIST_MINUTES = 10
@@ -74,6 +74,7 @@ def revise(agenda: Agenda, revisions: Sequence[Revision], is_confirmed: bool = F
             item.cancelled = revision.cancels
             put(agenda, item, medicine_of(item).model_copy(update={"plan": plan}))
             put_particulars(agenda, item, revision.particulars)
+        _silence_if_stopped(agenda, item, Medicine.model_validate(before["medicine"]).plan)
         if (change := change_between(agenda.tx, item, before, image(item), agenda.now)) and change.touches_plan:
             changes.append(change)
     if changes and not is_confirmed:
@@ -116,6 +117,17 @@ def put_particulars(agenda: Agenda, item: Item, given: Particulars) -> None:
     item.notes = texts.optional(given.instructions) or item.notes
     if given.insists:
         item.reminders[0].insist_minutes = INSIST_MINUTES
+
+
+def _silence_if_stopped(agenda: Agenda, item: Item, former: Plan) -> None:
+    """Keep an unanswered dose from ringing again, if its medicine has just been ended or paused. It stays open."""
+
+    def is_running(plan: Plan) -> bool:
+        return bool(plan.period_at(agenda.now + TICK)) and not plan.pause_at(agenda.now + TICK)
+
+    dose = doses.latest_planned(agenda.tx, item, agenda.now)
+    if dose and dose.again_at and not item.cancelled and is_running(former) and not is_running(plan_of(item)):
+        answers.amend(agenda, dose, state=FiringState.OPEN, again_at=None)
 
 
 def _digest(item: Item) -> str:

@@ -48,10 +48,19 @@ def counted_from(plan: Plan, moment: datetime, served: datetime, now: datetime) 
     period = plan.period_at(now)
     if not (period and period.counts_from_last_dose):
         return plan
+    following = max(_one_wait_after(period, moment), served + timedelta(minutes=1))
+    plan = _with_next_dose(plan, period, following)
+    # The next dose may belong to a change that is already planned.
+    successor = plan.period_at(period.until) if period.until and following >= period.until else None
+    if successor and successor.counts_from_last_dose:
+        return _with_next_dose(plan, successor, _one_wait_after(successor, moment))
+    return plan
+
+
+def _one_wait_after(period: Period, moment: datetime) -> datetime:
     slot = period.slots[0]
     zone = zone_of_slot(period, slot)
-    following = instant((next_due.after_done(slot.schedule, zone, moment) or slot.schedule).start, zone)
-    return _with_next_dose(plan, period, max(following, period.since, served + timedelta(minutes=1)))
+    return max(instant((next_due.after_done(slot.schedule, zone, moment) or slot.schedule).start, zone), period.since)
 
 
 def restarted_if_stalled(tx: Tx, item: Item, plan: Plan, now: datetime) -> Plan:

@@ -65,6 +65,8 @@ def _hour_in_part(clock: Meaning, hour: int, part: DayPart) -> int:
             return hour
         case "noon":
             return hour if hour >= 10 else hour + 12
+        case "afternoon" if hour in (10, 11):  # Some languages have one word for all of the daytime.
+            raise Unreadable
         case "afternoon":
             return hour % 12 + 12
         case "evening":

@@ -89,7 +89,9 @@ def without_organiser(text: str) -> str:
 
 
 def _has_declined(part: Component, addresses: Addresses) -> bool:
-    own = [line for line in part.all("ATTENDEE") if _is_own(line, addresses)]
+    # A guess without a domain also fits a guest of the same name, whose refusal must not silence the event.
+    whole = [address for address in addresses if not address.endswith("@")]
+    own = [line for line in part.all("ATTENDEE") if _is_own(line, whole)]
     return bool(own) and all(line.parameter("PARTSTAT").upper() == "DECLINED" for line in own)
 
 

@@ -157,12 +157,14 @@ def _rest(schedule: Schedule, zone: ZoneInfo, after: datetime) -> Schedule | Non
     """The series without its dates up to `after`; None if that leaves none."""
     if not (first := next(occurrences(schedule, zone, after), None)):
         return None
+    gone = takewhile(lambda found: found.start <= after, occurrences(schedule, zone))
+    exceptions = schedule.exceptions | {found.key: Change(skipped=True) for found in gone}
     if len(schedule.rules) != 1 or schedule.extra:  # there is no one start that could move
-        gone = takewhile(lambda found: found.start <= after, occurrences(schedule, zone))
-        skipped = {found.key: Change(skipped=True) for found in gone}
-        return schedule.model_copy(update={"exceptions": schedule.exceptions | skipped})
+        return schedule.model_copy(update={"exceptions": exceptions})
+    # A date that was put off comes after later ones, and must stay.
+    start = min([first.key, *(key for key, change in exceptions.items() if not change.skipped)])
     [text] = schedule.rules
     end = rules.parsed(text, schedule.start).end
     rule = rules.ending(text, end) if end and "COUNT" in text else text
-    exceptions = {key: change for key, change in schedule.exceptions.items() if key >= first.key}
-    return schedule.model_copy(update={"start": first.key, "rules": (rule,), "exceptions": exceptions})
+    exceptions = {key: change for key, change in exceptions.items() if key >= start}
+    return schedule.model_copy(update={"start": start, "rules": (rule,), "exceptions": exceptions})

@@ -140,3 +140,9 @@ async def test_someone_on_telegram_watches_someone_on_matrix(world, anna):
     await anna.hears(days=1)
     alerts = [message for message in await world.after(minutes=21) if message.chat == OWNER]
     assert "Ramipril" in alerts[0] and "no answer" in alerts[0]
+
+
+async def test_a_reaction_to_the_earlier_message_of_a_reminder_that_insists_answers_it(anna):
+    first = await ringing(anna, "stretch until I confirm")
+    await anna.hears(minutes=10)
+    assert "Done" in await anna.reacts(first)

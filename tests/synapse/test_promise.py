@@ -127,15 +127,16 @@ async def test_a_direct_chat_that_someone_else_has_made_is_not_the_persons_own(m
     assert "lawyer" not in await anna.says("!todo", room)
 
 
+async def upgraded(anna, room):
+    path, headers = f"/_matrix/client/v3/rooms/{room}/upgrade", {"Authorization": f"Bearer {anna.client.access_token}"}
+    return (await (await anna.client.send("POST", path, '{"new_version": "11"}', headers)).json())["replacement_room"]
+
+
 async def test_a_groups_agenda_follows_an_upgrade_of_its_room(anna):
     room = await anna.create_room()
     await anna.hears()
     await anna.says("!remind in 5 minutes Bins", room)
-    headers = {"Authorization": f"Bearer {anna.client.access_token}"}
-    upgrade = await anna.client.send(
-        "POST", f"/_matrix/client/v3/rooms/{room}/upgrade", '{"new_version": "11"}', headers
-    )
-    new = (await upgrade.json())["replacement_room"]
+    new = await upgraded(anna, room)
     await anna.hears()
     await anna.client.room_invite(new, anna.bot_id)
     reminder = (await anna.hears(minutes=6)).only
@@ -225,3 +226,28 @@ async def test_the_real_process_serves_matrix_alone_and_prints_how_to_become_its
         await anna.write("!users")
         while not any("👑" in message for message in await anna.read()):
             await asyncio.sleep(0.1)
+
+
+async def test_a_room_that_cannot_be_joined_holds_up_nobody_and_is_joined_later(matrix, anna):
+    matrix.gateway.fault = lambda path: "refused" if path.endswith("/join") else None
+    await anna.create_room()
+    assert "Milk" in await anna.says("!todo Milk")
+    matrix.gateway.fault = lambda path: None
+    await matrix.stop()
+    assert "own agenda" in await anna.hears()
+
+
+async def test_an_upgraded_direct_chat_asks_for_an_invitation_and_then_gets_its_reminders(anna):
+    await anna.says("Remind me in 5 minutes to stretch")
+    new = await upgraded(anna, anna.room)
+    assert "invite me" in (await anna.hears(minutes=6)).only
+    await anna.client.room_invite(new, anna.bot_id)
+    assert [shown.room for shown in await anna.hears(minutes=2) if "stretch" in shown] == [new]
+
+
+async def test_a_direct_chat_stays_one_when_the_bot_gets_a_new_name(matrix, anna):
+    await matrix.platform.api.call("PUT", "profile", anna.bot_id, "displayname", body={"displayname": "Reminders"})
+    async with asyncio.timeout(30):
+        while anna.client.rooms[anna.room].user_name(anna.bot_id) != "Reminders":
+            await anna.hears()
+    assert "stretch" in await anna.says("Remind me in 5 minutes to stretch")

@@ -92,9 +92,11 @@ def ask_to_remove(context: ChatContext, platform: str) -> None:
 @pressed("channel-removed", Permission.CHOOSE_CHANNELS)
 def remove(context: ChatContext, platform: str) -> None:
     tx, settings, person_id = context.tx, context.services.settings, context.incoming.person_id
-    was_allowed = access.is_allowed(tx, settings, person_id)
+    rights = [has for has in (access.is_allowed, access.is_owner) if has(tx, settings, person_id)]
     operations.remove(context.agenda, platform)
-    if platform == context.incoming.platform or (was_allowed and not access.is_allowed(tx, settings, person_id)):
+    if not all(has(tx, settings, person_id) for has in rights):
+        raise Refused("rights_depend_on_it")
+    if platform == context.incoming.platform:
         raise Refused("last_channel")
     overview(context)
 

@@ -14,7 +14,7 @@ from bot.views.forecast import units_of
 from bot.views.kinds import VIEWS
 from bot.views.languages import language_called
 from bot.views.messages import first_few, short
-from bot.views.translator import N_
+from bot.views.translator import N_, Translator
 from scheduler import phrases
 from scheduler.agenda import preferences, texts
 from scheduler.agenda.kinds import kind_of
@@ -114,8 +114,9 @@ def _read(context: ToolContext, setting: Setting, value: str) -> Preferences:
         case Setting.LANGUAGE if language := language_called(value, context.say.locale):
             return Preferences(language=language)
         case Setting.TIMEZONE if zone := zone_called(value):
-            is_trip = context.chat.zone and context.say.language == "en"  # it must not swap day and month
-            return Preferences(zone=zone, language=context.say.locale) if is_trip else Preferences(zone=zone)
+            own = Translator.of(context.chat, context.now)  # On a page, `context.say` is the visitor's.
+            is_trip = context.chat.zone and own.language == "en"  # it must not swap day and month
+            return Preferences(zone=zone, language=own.locale) if is_trip else Preferences(zone=zone)
         case Setting.CLOCK:
             return Preferences(twelve_hours=_one_of(value[:2], {"12": "12", "24": "24"}) == "12")
         case Setting.UNITS:

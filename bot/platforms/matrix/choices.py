@@ -13,7 +13,7 @@ from storage.tables import Json
 FIELD = "org.terminbot.choices"
 MAIN_REACTION = "✅"
 MAIN_REACTIONS = MAIN_REACTION, "✔", "☑"
-HIGHEST = 99
+HIGHEST = 999
 
 
 class Choices(BaseModel):

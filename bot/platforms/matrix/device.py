@@ -40,11 +40,20 @@ class LateEvent(BaseModel):
     is_reported: bool = False
 
 
+class Invitation(BaseModel):
+    """An invitation that has not been answered yet."""
+
+    state: list[Json]
+    since: datetime
+    try_at: datetime
+
+
 class Position(BaseModel):
     """How far the device has read."""
 
     sync_token: str | None = None
     late: list[LateEvent] = []
+    invitations: dict[str, Invitation] = {}  # by room
 
 
 class Device:

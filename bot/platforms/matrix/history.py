@@ -3,9 +3,11 @@
 import json
 
 from bot.platforms.matrix.api import Api, Refusal
-from bot.platforms.matrix.choices import HIGHEST, Choices
+from bot.platforms.matrix.choices import Choices
 from bot.platforms.matrix.encryption import ENCRYPTED, Encryption
 from storage.tables import Json
+
+RECENT = 100  # The choices of this many of the bot's events can be typed.
 
 
 def relation_of(event: Json) -> Json:
@@ -47,7 +49,7 @@ class History:
 
     async def recent_choices(self, room_id: str, before: str | None = None) -> dict[str, Choices]:
         """Return the choices of the bot's latest messages as they stood before an event, the newest message first."""
-        query: Json = {"dir": "b", "limit": HIGHEST, "filter": self._own}
+        query: Json = {"dir": "b", "limit": RECENT, "filter": self._own}
         if before:
             query["from"] = (await self._api.call("GET", "rooms", room_id, "context", before, limit=0))["start"]
         found: dict[str, Choices] = {}

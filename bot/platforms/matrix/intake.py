@@ -20,7 +20,6 @@ from bot.platforms.matrix.encryption import Encryption
 from bot.platforms.matrix.history import History
 from bot.platforms.matrix.platform import Matrix, Session
 from bot.platforms.matrix.rooms import MEMBER, Room, Rooms
-from scheduler.delivery.courier import ChatGone, Destination, Postponed, TryLater, Undeliverable
 from scheduler.delivery.news import Backlog
 from storage import channels
 from storage.database import StorageError
@@ -92,9 +91,9 @@ class Intake:
         for room_id, news in (rooms.get("leave", {}) | rooms.get("join", {})).items():
             if since:  # A first sync has only what is long past.
                 late += await self._read_room(session, room_id, news, since["since"], late)
-        for room_id, news in rooms.get("invite", {}).items():
-            await persistently(partial(self._doorkeeper.answer, room_id, news["invite_state"]["events"]))
-        if (position := Position(sync_token=sync["next_batch"], late=late)) != device.position:
+        invitations = await self._doorkeeper.answer_all(device.position.invitations, rooms.get("invite", {}))
+        position = Position(sync_token=sync["next_batch"], late=late, invitations=invitations)
+        if position != device.position:
             device.position = position
             await persistently(device.save)
         with suppress(Outage, Refusal, StorageError):  # The next round tries again.
@@ -165,13 +164,15 @@ class Intake:
             return None
         room = await session.rooms.get(room_id)
         if event["type"] == "m.room.tombstone":
-            return await self._doorkeeper.follow_upgrade(room)
+            if room.successor and not await self._doorkeeper.follow_upgrade(room.successor):
+                await self._warn(room, event, notices.UPGRADED)
+            return None
         is_mine = event.get("state_key") == room.me
         is_group = await self._is_group(room, room.inviter or "" if is_mine else event["sender"])
         if event["type"] != MEMBER:
             return await updates.received_of(event, room, is_group, session.history)
         if room.is_crowded and not is_group and event["content"].get("membership") == "invite":
-            await self._warn_of_crowd(room, event["event_id"])
+            await self._warn(room, event, notices.CROWDED)
         return await membership.change_of(event, room, is_group, session.rooms)
 
     async def _is_group(self, room: Room, speaker: str) -> bool:
@@ -179,7 +180,6 @@ class Intake:
         known = await self._services.database.read(lambda tx: channels.is_groups(tx, access.MATRIX, room.id))
         return not room.is_direct_with(speaker) if known is None else known
 
-    async def _warn_of_crowd(self, room: Room, key: str) -> None:
-        if warning := await self._services.database.run(partial(notices.crowded, self._services, room.id)):
-            with suppress(TryLater, Postponed, ChatGone, Undeliverable):
-                await self._matrix.send(Destination(room.id, None, None, key, is_group=True), warning)
+    async def _warn(self, room: Room, cause: Json, text: str) -> None:
+        if warning := await self._services.database.run(partial(notices.warning, self._services, room.id, text)):
+            await self._matrix.warn(room, cause["event_id"], warning)

@@ -2,21 +2,23 @@
 
 import logging
 from collections import deque
-from contextlib import suppress
+from datetime import timedelta
 
 from bot.chat import access
 from bot.chat.platform import ChatEvent, Received
 from bot.chat.services import Services
-from bot.platforms.matrix.api import Api, Refusal
+from bot.platforms.matrix.api import Api, Outage, Refusal
+from bot.platforms.matrix.device import Invitation
 from bot.platforms.matrix.rooms import MEMBER, Room, Rooms, predecessor_in
 from bot.platforms.matrix.updates import about
 from storage import channels
-from storage.database import Tx
+from storage.database import StorageError, Tx
 from storage.tables import AccountId, Json
 
 log = logging.getLogger(__name__)
 
 STRANGERS_PER_HOUR = 20
+LONGEST_WAIT = timedelta(days=7)
 
 
 class Doorkeeper:
@@ -26,7 +28,24 @@ class Doorkeeper:
         self._services, self._api, self._me = services, api, me
         self._strangers_at: deque[float] = deque(maxlen=STRANGERS_PER_HOUR)
 
-    async def answer(self, room_id: str, state: list[Json]) -> None:
+    async def answer_all(self, waiting: dict[str, Invitation], new: Json) -> dict[str, Invitation]:
+        """Answer the invitations, and return those that must wait. Another homeserver may be down for long."""
+        now, left = self._services.clock.now(), {}
+        fresh = {
+            id: Invitation(state=news["invite_state"]["events"], since=now, try_at=now) for id, news in new.items()
+        }
+        for room_id, invitation in (waiting | fresh).items():
+            if invitation.try_at > now:
+                left[room_id] = invitation
+                continue
+            try:
+                await self._answer(room_id, invitation.state)
+            except (Outage, StorageError):
+                if (age := now - invitation.since) < LONGEST_WAIT:
+                    left[room_id] = invitation.model_copy(update={"try_at": now + age})
+        return left
+
+    async def _answer(self, room_id: str, state: list[Json]) -> None:
         """Accept or decline an invitation, given the state that came with it."""
         own = (event for event in reversed(state) if (event["type"], event.get("state_key")) == (MEMBER, self._me))
         if not (invitation := next(own, None)):
@@ -45,11 +64,13 @@ class Doorkeeper:
         except Refusal as refusal:
             log.warning("An invitation to a Matrix room could not be answered: %s", refusal)
 
-    async def follow_upgrade(self, room: Room) -> None:
-        """Join the room that has replaced this one. A private room refuses that until someone invites the bot."""
-        if room.successor:
-            with suppress(Refusal):
-                await self._api.call("POST", "join", room.successor, body={})
+    async def follow_upgrade(self, successor: str) -> bool:
+        """Join the room that has replaced another, and return whether that worked. A private one refuses."""
+        try:
+            await self._api.call("POST", "join", successor, body={})
+        except (Refusal, Outage):
+            return False
+        return True
 
     def _has_room_for_stranger(self) -> bool:
         now = self._services.clock.monotonic()

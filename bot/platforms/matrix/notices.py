@@ -10,6 +10,13 @@ from bot.views.translator import N_, Translator
 from storage import chats, outbox
 from storage.database import Tx
 
+# These say why the bot holds its other messages back, so they do not go through the outbox.
+CROWDED = N_(
+    "⚠️ This is a private agenda, so I send nothing here while someone else is in the room. That includes reminders. "
+    "Remove them, or write to me in a new direct chat."
+)
+UPGRADED = N_("⚠️ This room has been replaced. Please invite me to the new one. Until then, your reminders wait.")
+
 
 def report_new_device(services: Services, tx: Tx) -> None:
     if chat := access.owners_chat(tx, services.settings, services.platforms):
@@ -37,15 +44,8 @@ def report_unreadable(services: Services, room_id: str, written_at: datetime, tx
         queue_message(tx, chat, Message(text), say.now)
 
 
-def crowded(services: Services, room_id: str, tx: Tx) -> Message | None:
-    """Return the only message that may go to a direct chat to which someone else has been invited."""
+def warning(services: Services, room_id: str, text: str, tx: Tx) -> Message | None:
+    """Return one of the texts above in the room's language, if the room is in use."""
     if not (chat := chats.find(tx, access.MATRIX, room_id)) or chat.admitted_by is None:
         return None
-    return Message(
-        Translator.of(chat, services.clock.now())(
-            N_(
-                "⚠️ This is a private agenda, so I send nothing here while someone else is in the room. That includes "
-                "reminders. Remove them, or write to me in a new direct chat."
-            )
-        )
-    )
+    return Message(Translator.of(chat, services.clock.now())(text))

@@ -77,7 +77,8 @@ class Matrix:
             room = await session.rooms.get(to.address)
             if not (room.has_me and room.joined):
                 raise ChatGone
-            if room.is_crowded and not to.is_group:  # What is private must not reach whoever was invited.
+            # Apps hide a room that was replaced, and what is private must not reach a third person.
+            if room.successor or (room.is_crowded and not to.is_group):
                 raise ChatLocked
             return await self._deliver(session, room, to, message)
         except NobodyCouldRead:
@@ -92,6 +93,12 @@ class Matrix:
                 session.rooms.forget(to.address)  # The next try finds out whether the bot was removed.
                 raise ChatLocked from None
             raise Undeliverable(str(refusal)) from None
+
+    async def warn(self, room: Room, key: str, message: Message) -> None:
+        """Send a message to a room that gets no others for now."""
+        assert self.session
+        with suppress(Refusal, NobodyCouldRead):
+            await self._deliver(self.session, room, Destination(room.id, None, None, key), message)
 
     async def download(self, attachment: Attachment) -> bytes:
         await self._borrow_token()

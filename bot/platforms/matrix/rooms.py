@@ -14,6 +14,7 @@ class Room:
     id: str
     me: str
     state: dict[tuple[str, str], Json]  # The events are keyed by their type and their state key.
+    invitation: Json  # The bot's own. Only this says whether a chat is direct.
 
     def _value(self, kind: str, name: str, key: str = "") -> Any:
         return self.state.get((kind, key), {}).get("content", {}).get(name)
@@ -58,20 +59,15 @@ class Room:
 
     @property
     def inviter(self) -> str | None:
-        return self._invitation.get("prev_sender")
+        return self.invitation.get("sender")
 
     def is_direct_with(self, user_id: str) -> bool:
         """Return whether this person has invited the bot to a direct chat, and nobody else is there."""
-        is_direct = self._invitation.get("prev_content", {}).get("is_direct")
+        is_direct = self.invitation.get("content", {}).get("is_direct")
         return bool(is_direct) and self.inviter == user_id and not self.is_crowded
 
     def name_of(self, user_id: str) -> str:
         return str(self._value(MEMBER, "displayname", user_id) or user_id[1:].partition(":")[0])
-
-    @property
-    def _invitation(self) -> Json:
-        """Only the invitation says whether a chat is direct, and the bot's own join event still holds it."""
-        return dict(self.state.get((MEMBER, self.me), {}).get("unsigned", {}))
 
 
 def predecessor_in(creation: Json) -> str | None:
@@ -89,10 +85,18 @@ class Rooms:
         if room := self._known.get(room_id):
             return room
         changes, events = self._changes, await self._api.call("GET", "rooms", room_id, "state")
-        room = Room(room_id, self._me, {(event["type"], event["state_key"]): event for event in events})
+        state = {(event["type"], event["state_key"]): event for event in events}
+        room = Room(room_id, self._me, state, await self._invitation(room_id, state.get((MEMBER, self._me), {})))
         if changes == self._changes:  # Otherwise the answer may be older than the change.
             self._known[room_id] = room
         return room
+
+    async def _invitation(self, room_id: str, own: Json) -> Json:
+        """Return the event before the bot's joining. Each change of its name has put another one after that."""
+        unsigned = own.get("unsigned", {})
+        while unsigned.get("prev_content", {}).get("membership") == "join" and "replaces_state" in unsigned:
+            unsigned = (await self._api.call("GET", "rooms", room_id, "event", unsigned["replaces_state"]))["unsigned"]
+        return {"sender": unsigned.get("prev_sender"), "content": unsigned.get("prev_content", {})}
 
     def forget(self, room_id: str) -> None:
         self._changes += 1

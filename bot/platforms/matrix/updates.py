@@ -53,7 +53,9 @@ async def _reaction(event: Json, room: Room, history: History) -> dict[str, Any]
     content = await history.own_content(room.id, relation["event_id"])
     if content == {}:  # The bot's own message can no longer be read, and silence would pass for an answer.
         return {"button": NO_SUCH_CHOICE}
-    main = Choices.of(content or {}).main
+    # A reminder that a later one has followed has lost its choices, but the reaction is still offered under it.
+    original = await history.event(room.id, relation["event_id"]) if content else None
+    main = Choices.of(content or {}).main or Choices.of(original["content"] if original else {}).main
     return {"button": main, "message_id": relation["event_id"]} if main else None
 
 

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import time, timedelta
 from enum import StrEnum, auto
 from itertools import pairwise, zip_longest
 
@@ -24,6 +24,9 @@ from scheduler.phrases.patterns import TooInvolved
 from scheduler.phrases.timing import in_fitting_half
 from scheduler.phrases.tokens import Spacing
 from scheduler.time.rules import WEEKDAYS
+from storage.enums import DayPart
+
+EVENING_ENDS, NIGHT_ENDS = time(2), time(4)
 
 LONGEST_LINE = 400
 _DAY, _MINUTE, _MOST_DAYS = timedelta(days=1), timedelta(minutes=1), 3660
@@ -194,6 +197,8 @@ class _Reader:
             dosings = self._by_scheme(schemes[0], self._take_strength())
             before, times = set(clauses.taken), slots.take_times(clauses, self.clock)
             if len(times) == len(dosings):  # "1-0-1 at 7 and 19"
+                day_begins = NIGHT_ENDS if dosings[-1].part == DayPart.NIGHT else EVENING_ENDS
+                times.sort(key=lambda each: each[0] < day_begins)  # The last dose of a day may come after midnight.
                 return [Dosing(each.dosage, at, part=part) for each, (at, part) in zip(dosings, times, strict=True)]
             clauses.taken = before
             return dosings

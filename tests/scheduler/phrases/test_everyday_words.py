@@ -142,3 +142,38 @@ def test_any_jumble_of_a_languages_words_is_read_or_declined_without_a_fault(loc
         assert phrases.split_request(text, NOW, locale).text is not None
         assert read_prescription(f"Zinc {text}", clock, locale).prescription
         assert read_intake(text, {1: "Zinc"}, NOW, locale)
+
+
+@pytest.mark.parametrize(
+    ("locale", "words", "meant"),
+    [
+        ("pt", "todo dia 8 da manhã", "03-03 08:00 DAILY"),
+        ("pt", "todo dia 8 horas", "03-03 08:00 DAILY"),
+        ("pt", "todo dia 8 às 9h", "03-08 09:00 MONTHLY"),
+        ("es", "mañana a las 12 de la mañana", "03-03 12:00"),
+        ("es", "mañana a las 12 de la madrugada", "03-03 00:00"),
+        ("ru", "завтра в 11 дня", "03-03 11:00"),
+        ("ru", "завтра в 3 дня", "03-03 15:00"),
+        ("ru", "завтра в пол 8 вечера", "03-03 19:30"),
+        ("uk", "завтра о 11 дня", "03-03 11:00"),
+    ],
+)
+def test_an_hour_with_its_part_of_the_day_is_read_as_people_mean_it(locale, words, meant):
+    reading = phrases.read(words, NOW, locale)
+    frequencies = (re.search(r"FREQ=(\w+)", rule)[1] for rule in reading.rules)
+    assert " ".join([f"{reading.start:%m-%d %H:%M}", *frequencies]) == meant
+
+
+@pytest.mark.parametrize(
+    ("locale", "words"),
+    [
+        ("ru", "напомни через час двадцать выпить таблетку"),
+        ("ru", "напомни в час тридцать выпить таблетку"),
+        ("ru", "напомни завтра днём в 11 выпить таблетку"),
+        ("uk", "нагадай завтра о пів восьмої випити таблетку"),
+        ("it", "ricordami la riunione di lunedì alle 9"),
+    ],
+)
+async def test_a_time_that_is_read_only_in_part_is_not_confirmed(world, locale, words):
+    world.without_model()
+    assert not (await world.person(11, language=locale).says(words)).text.startswith("✅")

@@ -20,7 +20,7 @@ from scheduler.agenda.limits import Refused
 from scheduler.agenda.permissions import Permission
 from scheduler.agenda.undo import UndoRequest, require_consent, take_back
 from scheduler.family.queries import last_write_elsewhere
-from storage import inbox, journal, outbox
+from storage import inbox, journal, outbox, watches
 from storage.doses import has_any
 from storage.enums import InboxState
 from storage.tables import JournalEntry
@@ -118,16 +118,27 @@ def accept_edit(context: ChatContext) -> bool:
         return False
     if previous and previous.state == InboxState.PARKED:
         previous.state = InboxState.DONE
-    if earlier:
+    if earlier := max(filter(None, [earlier, _last_turn_for_others(context)]), default=None):
         context.progress.corrects = earlier
         context.count_from_first_version()
     return True
 
 
+def _last_turn_for_others(context: ChatContext) -> int | None:
+    """Return the latest earlier version of this message that wrote to a managed chat."""
+    managed = [watch.chat_id for watch in watches.managed_by(context.tx, context.chat)]
+    return journal.latest_writing(context.tx, managed, inbox.earlier_version_ids(context.tx, context.entry))
+
+
 def replace_earlier(context: ChatContext) -> None:
     """Remove what an edited message first made. It stays until something new is made in its place."""
     earlier = context.progress.corrects
-    if not earlier or not (writes := journal.to_undo(context.tx, context.chat, earlier, MOST_CORRECTED)):
+    if not earlier:
+        return
+    if not (writes := journal.to_undo(context.tx, context.chat, earlier, MOST_CORRECTED)):
+        others = {context.home.id, *(watch.chat_id for watch in watches.managed_by(context.tx, context.home))}
+        if journal.latest_writing(context.tx, others - {context.chat.id}, [earlier]):
+            raise Refused("edit_for_other")  # Otherwise it would stand for both of them.
         return
     if made := [write.item for write in writes if write.item and not write.before]:
         corrected = {entry.item for entry in journal.of_turn(context.tx, context.chat, context.entry.id)}

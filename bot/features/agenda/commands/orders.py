@@ -18,7 +18,7 @@ from bot.views.messages import bold, button, short
 from scheduler import phrases
 from scheduler.agenda import overview, plans
 from scheduler.agenda.limits import Refused
-from scheduler.agenda.next_due import DAY
+from scheduler.agenda.next_due import DAY, schedule_of
 from scheduler.agenda.overview import Entry
 from scheduler.phrases import AgendaQuery, CancelOrder, MoveOrder, Reading, Subject
 from storage.drafts import DraftData
@@ -39,6 +39,7 @@ class PendingOrder(DraftData):
     kind_name: ClassVar = "order"
     words: str
     at: datetime
+    offered: datetime | None = None  # the date that the button for only one of them names
 
 
 def try_order(context: ChatContext) -> Job | None:
@@ -125,6 +126,8 @@ def _carry_out(
     if item.repeats and scope == Scope.UNSAID and (new_repeat or not which):
         return _ask_for_scope(context, order, item, pending, offers_one=not new_repeat)
     is_one = item.repeats and scope != Scope.ALL
+    if pending.offered and not which:
+        which = Reading(pending.offered.astimezone(agenda.zone), has_time=not schedule_of(item).all_day, has_day=True)
     if isinstance(order, CancelOrder):
         memory.note(context, f"{item.kind} {item.number} was cancelled" + (" once" if is_one else ""))
         return plans.skip(agenda, item, which) if is_one else agenda.cancel(item)
@@ -152,8 +155,9 @@ def _target(context: ChatContext, order: MoveOrder, item: Item) -> Reading:
 def _ask_for_scope(
     context: ChatContext, order: CancelOrder | MoveOrder, item: Item, pending: PendingOrder, offers_one: bool
 ) -> None:
-    say, draft = context.say, questions.keep(context, pending)
+    say = context.say
     title, following = bold(short(item.title, 100)), overview.nearest(item, say.zone, context.now)
+    draft = questions.keep(context, pending.model_copy(update={"offered": following.start}))
     asking = (
         say("{title} repeats. What should I cancel?", title=title)
         if isinstance(order, CancelOrder)

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from bot.chat import questions
 from bot.chat.context import ChatContext
+from bot.chat.progress import Dialogue
 from bot.chat.registry import NotAnAnswer, pressed
 from bot.chat.replies import confirm, reply
 from bot.features.agenda.commands import cancelling, changes
@@ -17,7 +18,7 @@ from bot.views import pushes
 from bot.views.messages import button, paragraphs, short
 from scheduler import phrases
 from scheduler.agenda import answers
-from scheduler.agenda.kinds import kind_of
+from scheduler.agenda.kinds import kind_of, subject
 from scheduler.medicines.phrases.intakes import is_measurement
 from scheduler.phrases import Unreadable
 from storage import firings, journal, outbox
@@ -36,12 +37,47 @@ class OpenFirings(DraftData):
     firings: list[int]
 
 
+def try_acknowledgement(context: ChatContext) -> None:
+    """Change nothing for an "ok" that follows the bot's confirmation of an answer, such as a snooze or a skip."""
+    if not _is_acknowledgement(context):
+        raise NotAnAnswer
+    link, tx, chat = context.replied_to, context.tx, context.chat
+    if context.incoming.reply_to:
+        meant = firings.by_id(tx, chat, link.firing_id or 0) if link else None
+    else:
+        meant = next(iter(context.situation.delivered(context.incoming.at - JUST_CAME)), None)
+    answered = journal.firings_written_since(tx, chat, meant.sent_at or meant.due_at) if meant else []
+    is_models_talk = (
+        context.services.models and not context.incoming.reply_to and _has_talked_with_model(context, meant)
+    )
+    if is_models_talk or not (meant and any(subject(firing) == subject(meant) for firing in answered)):
+        raise NotAnAnswer
+    reply(context, context.say("All right, nothing was changed."))
+
+
+def _has_talked_with_model(context: ChatContext, since: Firing | None) -> bool:
+    later = (each for each in context.situation.exchanges if since and since.sent_at and each.at >= since.sent_at)
+    return any(Dialogue(**each.data).steps for each in later)
+
+
+def _is_acknowledgement(context: ChatContext) -> bool:
+    return _said(context) in ("ok", "okay", "👍", "👌", *context.say.label("yes|yep|yeah|sure").split("|"))
+
+
+def _said(context: ChatContext) -> str:
+    return SKIN_TONES.sub("", context.text).strip(" .!").lower()
+
+
 def try_done(context: ChatContext) -> None:
     """A "done" or an "ok" as the whole message. With several reminders open, it asks which."""
     say, link = context.say, context.replied_to
-    said = SKIN_TONES.sub("", context.text).strip(" .!").lower()
-    is_done = said in ("done", "✅", "✔", *say.label("done|did it|taken|took it|took them|finished").split("|"))
-    if not (is_done or said in ("ok", "okay", "👍", "👌", *say.label("yes|yep|yeah|sure").split("|"))):
+    is_done = _said(context) in (
+        "done",
+        "✅",
+        "✔",
+        *say.label("done|did it|taken|took it|took them|finished").split("|"),
+    )
+    if not (is_done or _is_acknowledgement(context)):
         raise NotAnAnswer
     if link and link.firing_id:
         return reminders.done(context, link.firing_id)

@@ -70,7 +70,7 @@ def values_of(page: Page, entry: Entry) -> Fields:
     reminders, priority = active_reminders(item), item.priority or Priority.NORMAL
     return Fields.of(
         {
-            "title": item.title if item.first_year else entry.title,
+            "title": _in_one_line(item.title if item.first_year else entry.title),
             "all_day": schedule.all_day,
             "date": None if schedule.is_undated else start.date(),
             "time": None if schedule.all_day else start.time(),
@@ -78,7 +78,7 @@ def values_of(page: Page, entry: Entry) -> Fields:
             "end_date": last_day if last_day > start.date() and not schedule.is_undated else None,
             "repeat": KEEP if item.repeats or schedule.after_done else NEVER,
             "until": _last_day_of_series(item),
-            "location": entry.location,
+            "location": _in_one_line(entry.location or ""),
             "participants": ", ".join(item.participants),
             "notes": entry.notes,
             "leads": sorted({reminder.minutes_before for reminder in reminders}),
@@ -93,6 +93,11 @@ def values_of(page: Page, entry: Entry) -> Fields:
             "people": [member.person_id for member in assignments.in_turn(item, page.chat, entry.start)],
         }
     )
+
+
+def _in_one_line(text: str) -> str:
+    """A browser drops line breaks from a field of one line, and the text would then count as changed."""
+    return " ".join(text.splitlines())
 
 
 def options(page: Page, kind: KindPages, item: Item | None, values: Fields) -> dict[str, dict[object, str]]:

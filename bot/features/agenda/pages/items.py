@@ -99,11 +99,16 @@ def save(form: Form, item_id: int) -> Done:
     if not (changed := form.changes(current, item_fields.labels(form, kind), words)):
         return Done(form.say("Nothing was changed."), form.onward("calendar"))
     reading = item_times.reading_of(form, kind) if changed & TIME_FIELDS else None
-    keeps_shape = not changed & {"repeat", "until"} and (not reading or reading.has_time != entry.schedule.all_day)
+    keeps_shape = "repeat" not in changed and (not reading or reading.has_time != entry.schedule.all_day)
+    has_lost_end = bool(changed & ENDS and reading and not reading.end)
+    if reading and entry.schedule.is_undated:  # Otherwise it would get reminders that the form has not shown.
+        changed |= {"leads"}
     texts = {name: form.fields.text(name) for name in changed & TEXTS}
     if not item.repeats:
         _reschedule(form, kind, entry, changed)
-    elif _scope(form, entry, keeps_shape and changed <= OF_ONE_DATE and all(texts.values())) == ONE:
+    elif (
+        _scope(form, entry, keeps_shape and changed <= OF_ONE_DATE and all(texts.values()) and not has_lost_end) == ONE
+    ):
         if texts:
             scopes.describe_one(form.agenda, item, entry.start, texts)
         if reading:
@@ -208,9 +213,13 @@ def _change_following(
         return scopes.following(agenda, item, start)
     if entry.end < form.now and not kind_of(item).stays_until_done:
         raise Problem(form.say("This date has passed. Open a coming one to change the series."))
-    if reading and keeps_shape and form.fields.text("repeat") == KEEP:
-        return _move_following(form, entry, reading, kind.schedule(reading, form.say.zone).minutes)
-    return scopes.replace_following(agenda, item, start, item_times.schedule_from(form, kind, entry))
+    if not (reading and keeps_shape and form.fields.text("repeat") == KEEP):
+        return scopes.replace_following(agenda, item, start, item_times.schedule_from(form, kind, entry))
+    if changed & TIME_FIELDS != {"until"}:
+        item = _move_following(form, entry, reading, kind.schedule(reading, form.say.zone).minutes)
+    if "until" in changed:
+        scopes.set_last_day(agenda, item, form.fields.day("until"))
+    return item
 
 
 def _move_following(form: Form, entry: Entry, to: Reading, minutes: int | None) -> Item:
@@ -227,6 +236,8 @@ def _move_following(form: Form, entry: Entry, to: Reading, minutes: int | None) 
 def _apply(form: Form, item: Item, changed: set[str]) -> None:
     """Store the changed fields, other than those for the times."""
     agenda, fields = form.agenda, form.fields
+    if "insist" in fields and schedule_of(item).is_undated and "insist" in changed:
+        raise Problem(form.say("Please choose a date."), "date")
     if "title" in changed:
         agenda.describe(item, title=required("title", fields.text))
     if "location" in changed:

@@ -21,6 +21,8 @@ document.addEventListener("change", ({ target }) => {
   if (end?.value && !Number.isNaN(before)) {
     const moved = end.valueAsNumber + target.valueAsNumber - before;
     end.valueAsNumber = end.type === "time" ? (moved + DAY_MS) % DAY_MS : moved;
+    const lastDay = field("end_date");
+    if (end.type === "time" && lastDay?.value) lastDay.valueAsNumber += Math.floor(moved / DAY_MS) * DAY_MS;
   }
   before = target.valueAsNumber;
 });

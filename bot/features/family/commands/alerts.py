@@ -15,8 +15,9 @@ from scheduler.agenda import answers
 from scheduler.agenda.limits import Refused
 from scheduler.agenda.permissions import Permission
 from scheduler.family import attending, queries
-from scheduler.family.phrases import in_first_person
+from scheduler.family.phrases import in_first_person, is_about_oneself
 from storage import outbox
+from storage.enums import OutboxKind
 from storage.tables import Firing, Watch
 
 STILL_IN_MIND, OWN_STILL_IN_MIND = timedelta(hours=2), timedelta(hours=12)
@@ -43,6 +44,8 @@ def try_answer(context: ChatContext) -> Job | None:
         raise NotAnAnswer
     text = context.text.replace("’", "'")
     action = next((name for name, words in WORDS.items() if _is_one_of(context, text, words)), None)
+    if not context.incoming.reply_to and _may_be_about_something_else(context, text, action):
+        raise NotAnAnswer
     if not context.incoming.reply_to and (found[1:] or _has_own_open(context)):
         if action not in ("done", "skip"):
             raise NotAnAnswer
@@ -62,6 +65,14 @@ def try_answer(context: ChatContext) -> Job | None:
 
 def _is_one_of(context: ChatContext, text: str, words: str) -> bool:
     return text.strip(" .!").lower() in f"{words}|{context.say.label(words)}".split("|")
+
+
+def _may_be_about_something_else(context: ChatContext, text: str, action: str | None) -> bool:
+    """A "yes" answers whatever the bot has said last, and "I took it" is about the manager's own medicine."""
+    if context.is_one_of("yes|" + context.say.label("yes|yep|yeah|sure")):
+        last = outbox.last(context.tx, context.chat)
+        return not (last and last.kind == OutboxKind.ALERT)
+    return not action and is_about_oneself(text)
 
 
 def _has_own_open(context: ChatContext) -> bool:

@@ -10,6 +10,7 @@ from bot.views.messages import bold, button, in_rows, lines, paragraphs
 from bot.views.translator import N_
 from scheduler import phrases
 from scheduler.agenda.limits import Refused
+from scheduler.family.words import pass_on
 
 EVERYDAY = "remind", "book", "list", "today", "week", "cancel", "undo"
 # A button names a topic by its first command. The last one also takes the commands that none names.
@@ -92,4 +93,6 @@ def _how_to_write(context: ChatContext) -> list[Markup]:
 def try_call_for_help(context: ChatContext) -> None:
     if not context.is_one_of("?|help|help?|" + context.say.label("help me|what can you do|what can you do?")):
         raise NotAnAnswer
+    if not context.text.strip().endswith("?"):  # It may be a call for help of the other kind.
+        pass_on(context.agenda, context.text)
     overview(context)

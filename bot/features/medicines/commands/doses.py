@@ -28,7 +28,7 @@ class DoubtedDose(DraftData):
     kind_name: ClassVar = "doubted-dose"
     item: int
     firing: int | None  # None: whichever is nearest
-    other: int  # the dose that is on record
+    other: int | None  # the dose that is on record
     at: datetime
     note: str = ""
     amount: Dosage | None = None
@@ -175,15 +175,22 @@ def _ask_whether_another(context: ChatContext, subject: Firing | Item, intake: I
     say, at = context.say, intake.at or context.asked_at
     meant, item = (subject.id, subject.reminder.item) if isinstance(subject, Firing) else (None, subject)
     doubted = DoubtedDose(
-        item=item.id, firing=meant, other=why.other.id, at=at, note=intake.note, amount=intake.amount, objection=why.key
+        item=item.id,
+        firing=meant,
+        other=why.other and why.other.id,
+        at=at,
+        note=intake.note,
+        amount=intake.amount,
+        objection=why.key,
     )
     draft = questions.keep(context, doubted)
-    choices = {"more": say.label("Yes, log another")}
-    if not meant and (at < context.incoming.at or intake.amount):
+    question, yes = views.overruling(say, why)
+    choices = {"more": yes}
+    if why.other and not meant and (at < context.incoming.at or intake.amount):
         choices["same"] = say.label("Same dose, at {time}", time=say.near(at))
     choices["no"] = say.label("No")
     buttons = [[button(label, "doubted", draft.id, choice)] for choice, label in choices.items()]
-    reply(context, lines(views.objection(say, context.chat, why), say("Did you take another one?")), buttons, item)
+    reply(context, lines(views.objection(say, context.chat, why), question), buttons, item)
 
 
 def _ask_which(context: ChatContext, doubts: list[WhichDose], intake: Intake, skips: bool) -> None:

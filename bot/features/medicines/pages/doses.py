@@ -152,11 +152,6 @@ def _logged(form: Form, subject: Firing | Item, intake: Intake) -> Firing:
             else doses.log(form.agenda, subject, intake)
         )
     except Objection as why:
-        say = form.say
-        form.confirm(
-            say.label("Did you take another one?"),
-            views.objection(say, form.chat, why),
-            say.label("Yes, log another"),
-            "danger",
-        )
+        question, yes = views.overruling(form.say, why)
+        form.confirm(question, views.objection(form.say, form.chat, why), yes, "danger")
         return _logged(form, subject, replace(intake, overrules=why.key))

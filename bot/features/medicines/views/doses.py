@@ -5,13 +5,14 @@ from datetime import datetime
 from markupsafe import Markup
 
 from bot.features.medicines.views import stock as stock_views
-from bot.views import items, restores
+from bot.views import items, refusals, restores
 from bot.views.messages import Button, Message, Rows, bold, button, dotted, first_few, lines, quiet, short
 from bot.views.translator import Translator
 from scheduler.delivery.bundling import is_late
 from scheduler.medicines import objections, queries, stock, waiting
 from scheduler.medicines.objections import Concern, Objection
 from scheduler.medicines.plan import Dosage, medicine_of, plan_of
+from storage import message_ids
 from storage.database import Tx
 from storage.enums import FiringState
 from storage.tables import Chat, Firing, Item
@@ -42,9 +43,14 @@ def push(tx: Tx, say: Translator, chat: Chat, fired: list[Firing]) -> Message:
 
 
 def refreshed(tx: Tx, say: Translator, chat: Chat, dose: Firing, message_id: str | None) -> Message:
-    """Draw an earlier message anew. It keeps the buttons of the doses that are still answered there."""
+    """Draw an earlier message anew. It keeps its buttons unless a later message on its channel has them."""
     group = queries.in_one_message(tx, chat, dose)
-    is_needed = any(each.message_id == message_id for each in group)
+    here = message_ids.platform_of(message_id or "")
+    is_open_elsewhere = any(
+        each.state == FiringState.OPEN and each.message_id and message_ids.platform_of(each.message_id) != here
+        for each in group
+    )
+    is_needed = is_open_elsewhere or any(each.message_id == message_id for each in group)
     return Message(text(tx, say, chat, group), buttons(tx, say, group) if is_needed else ())
 
 
@@ -121,6 +127,8 @@ def outcome(say: Translator, chat: Chat, dose: Firing) -> Markup | None:
 
 def objection(say: Translator, chat: Chat, why: Objection) -> Markup:
     """Say when the last one was, and which of the person's own limits that touches."""
+    if not why.other:
+        return refusals.explain(say, why)
     limits, last = why.limits, why.other.done_at or why.other.starts_at
     limit = {
         Concern.GAP: say(
@@ -132,6 +140,13 @@ def objection(say: Translator, chat: Chat, why: Objection) -> Markup:
     }
     title, when = bold(short(why.other.title, 100)), _time(say, chat, last)
     return lines(say("⚠️ {title} is already logged as taken: {time}.", title=title, time=when), limit.get(why.concern))
+
+
+def overruling(say: Translator, why: Objection) -> tuple[str, str]:
+    """Return the question that follows an objection, and the label that overrules it."""
+    if why.other:
+        return say.label("Did you take another one?"), say.label("Yes, log another")
+    return say.label("Did you really take that much?"), say.label("Yes, log it")
 
 
 def _running_low(tx: Tx, say: Translator, group: list[Firing]) -> list[Item]:
@@ -168,7 +183,7 @@ def too_soon(tx: Tx, say: Translator, chat: Chat, dose: Firing) -> Markup | None
     if dose.done_at or queries.later_than(tx, dose, say.now):
         return None
     why = objections.objection_to(tx, dose.reminder.item, say.now, dose.starts_at)
-    taken_at = why.other.done_at if why else None
+    taken_at = why.other.done_at if why and why.other else None
     return (
         say("⚠️ The last dose was taken only recently: {time}.", time=_time(say, chat, taken_at)) if taken_at else None
     )

@@ -23,6 +23,7 @@ from scheduler.agenda import overview
 from scheduler.agenda.limits import INSIST_MINUTES, MAX_AT_ONCE, Refused
 from scheduler.agenda.permissions import Permission
 from scheduler.agenda.undo import take_back
+from scheduler.family.words import pass_on
 from scheduler.household import queries as household
 from scheduler.household.phrases import says_own_list
 from scheduler.phrases import Reading
@@ -117,6 +118,7 @@ def try_implied(context: ChatContext) -> None:
     found = implied_todo(context.text, context.written, context.say.spoken)
     if not (found and phrases.may_be_new_entry(context.text, context.say.spoken)):
         raise NotAnAnswer
+    pass_on(context.agenda, context.text)  # It is only a guess, and "I need to go to the hospital" is no errand.
     add_all(context, [found])
 
 

@@ -200,3 +200,28 @@ async def test_a_manager_answers_an_alert_from_the_notification(world, me, ntfy)
         assert (await post(world, ntfy.about("no answer")[0]["actions"][0]["url"])).is_success
         await me.hears()
         assert "taken" in dose and not ntfy.about("no answer")
+
+
+async def test_the_notification_stays_until_the_last_dose_in_it_is_answered(world, me, ntfy, with_dose):
+    await me.says("/med Aspirin 100 mg every day at 9:00")
+    await world.at("2027-03-02 09:00")
+    await world.at("2027-03-02 09:10")
+    await me.presses("✅ Ramipril")
+    assert ntfy.about("Aspirin")
+    await me.presses("✅ Aspirin")
+    assert not ntfy.about("Aspirin")
+
+
+async def test_someone_who_has_blocked_the_bot_hears_so_on_ntfy_and_gets_doses_urgently(world, me, ntfy, with_dose):
+    refuse(world, ApiError(403, "Forbidden: bot was blocked by the user"))
+    await world.at("2027-03-02 09:00")
+    await world.settle()
+    await world.at("2027-03-03 09:00")
+    assert ntfy.about("cannot reach you on Telegram")
+    assert {each["priority"] for each in ntfy.about("Ramipril")} == {5}
+
+
+async def test_a_dose_that_a_later_one_has_followed_is_not_passed_on_after_downtime(world, me, ntfy, with_dose):
+    await world.at("2027-03-02 09:00")
+    assert "Ramipril" in await world.at("2027-03-03 09:05")
+    assert not ntfy.about("Ramipril")

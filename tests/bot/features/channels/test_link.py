@@ -109,7 +109,7 @@ async def test_a_removed_account_is_a_stranger_again(world, me, pigeon):
     await linked(me, pigeon)
     await pigeon.says("ada", "/notify")
     await pigeon.presses("ada", "Remove Telegram")
-    assert "no longer write to me" in await pigeon.presses("ada", "Remove Telegram")  # Only that one is allowed.
+    assert "your rights here come from" in await pigeon.presses("ada", "Remove Telegram")
     await me.says("/notify")
     await me.presses("Remove Pigeon")
     await me.presses("Remove Pigeon")

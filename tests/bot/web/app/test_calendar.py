@@ -132,3 +132,32 @@ async def test_a_time_that_has_passed_is_kept_only_as_a_record(me, app):
     await app.press("Save")
     assert "Flu jab" in (await app.open("calendar/search?q=flu")).text_of("#past")
     assert not await me.hears()
+
+
+async def save_for(app, scope, day, **fields):
+    await open_date(app, day, "Yoga")
+    await app.press("Save", **fields)
+    await app.press(scope)
+
+
+async def test_a_new_day_and_an_end_for_the_series_are_both_stored(app, yoga):
+    await save_for(app, "This and all following", "2027-03-10", date="2027-03-11", until="2027-03-18")
+    assert await dates(app, "2027-03-08") == ["11 Yoga 18:00–19:00", "18 Yoga 18:00–19:00"]
+
+
+async def test_an_end_that_is_set_on_a_moved_date_moves_no_other(app, yoga):
+    await save_for(app, "Only this one", "2027-03-10", time="20:00", end_time="20:30")
+    await save_for(app, "This and all following", "2027-03-10", until="2027-03-17")
+    assert await dates(app, "2027-03-08") == ["10 Yoga 20:00–20:30", "17 Yoga 18:00–19:00"]
+
+
+async def test_a_new_time_for_all_following_includes_the_opened_date_that_was_moved_alone(app, yoga):
+    await save_for(app, "Only this one", "2027-03-10", date="2027-03-11")
+    await save_for(app, "This and all following", "2027-03-11", time="17:00", end_time="18:00", until="2027-03-17")
+    assert await dates(app, "2027-03-08") == ["11 Yoga 17:00–18:00", "17 Yoga 17:00–18:00"]
+
+
+async def test_a_title_of_several_lines_is_shown_in_one_so_that_saving_leaves_it_alone(me, app):
+    await me.says("/remind tomorrow at 9 buy\nmilk")
+    await open_date(app, "2027-03-03", "milk")
+    assert "\n" not in app.value_of("title")
