@@ -20,7 +20,7 @@ services:
     volumes:
       - data:/data
 
-  # It starts only with COMPOSE_PROFILES=postgres. docs/hosting.md has the settings.
+  # It starts only with COMPOSE_PROFILES=postgres. docs/running/hosting.md has the settings.
   postgres:
     profiles: [postgres]
     image: postgres:15

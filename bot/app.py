@@ -5,7 +5,6 @@ import gc
 import logging
 import os
 import signal
-import sys
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -43,6 +42,7 @@ from storage.database import Database, StorageError, Tx, urgently
 from storage.presence import Presence, present
 from storage.schema import migrate
 from storage.tables.chats import RECEIVE_ONLY
+from storage.threads import YieldingThreads
 
 log = logging.getLogger(__name__)
 
@@ -220,8 +220,7 @@ async def run_bot(settings: Settings, clock: Clock | None = None) -> None:
 def _keep_pauses_short() -> None:
     gc.freeze()  # a full collection would walk every imported module, and hold a reminder up for 100 ms
     gc.set_threshold(20_000)  # a transaction's rows then die before the collector looks at them
-    # A transaction gives up the interpreter for each row. Beside a long read, it would wait 5 ms each time.
-    sys.setswitchinterval(0.0002)
+    asyncio.get_running_loop().set_default_executor(YieldingThreads())
 
 
 async def run_terminal(settings: Settings) -> None:

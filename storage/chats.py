@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 
 from sqlalchemy import ColumnElement, Select, bindparam, delete, func, literal, select, union_all, update
 from sqlalchemy.exc import IntegrityError
-from sqlalchemy.orm import selectinload
+from sqlalchemy.orm.attributes import set_committed_value
 
 from storage import channels, items, message_ids, suspensions
 from storage.database import Tx
@@ -33,7 +33,8 @@ LOCKED = select(Chat).order_by(Chat.id).with_for_update(key_share=True)
 _ON_PLATFORM = select(Channel.chat_id).filter_by(platform=bindparam("platform"))
 _LOCK_AT = LOCKED.where(Chat.id.in_(_ON_PLATFORM.filter_by(address=bindparam("address"))))
 _LOCK_FORMERLY_AT = LOCKED.where(Chat.id.in_(_ON_PLATFORM.filter_by(former_address=bindparam("address"))))
-_LOCK_ALL = LOCKED.where(Chat.id.in_(bindparam("ids"))).options(selectinload(Chat.channels))
+_LOCK_ALL = LOCKED.where(Chat.id.in_(bindparam("ids")))
+_CHANNELS = select(Channel).where(Channel.chat_id.in_(bindparam("ids"))).order_by(Channel.position)
 _LOCK_FREE = _LOCK_ALL.with_for_update(key_share=True, skip_locked=True)
 
 
@@ -82,7 +83,14 @@ def lock_with_managed(tx: Tx, chat_id: int) -> Chat | None:
 
 def lock_all(tx: Tx, ids: Iterable[int], wait: bool = True) -> dict[int, Chat]:
     """Without `wait`, those that another transaction holds are left out."""
-    return {chat.id: chat for chat in tx.scalars(_LOCK_ALL if wait else _LOCK_FREE, {"ids": list(ids)})}
+    locked = {chat.id: chat for chat in tx.scalars(_LOCK_ALL if wait else _LOCK_FREE, {"ids": list(ids)})}
+    # The ORM's own eager loading takes twice as long, which shows in a burst of reminders.
+    unloaded: dict[int, list[Channel]] = {id: [] for id, chat in locked.items() if "channels" not in vars(chat)}
+    for channel in tx.scalars(_CHANNELS, {"ids": list(unloaded)}) if unloaded else ():
+        unloaded[channel.chat_id].append(channel)
+    for chat_id, found in unloaded.items():
+        set_committed_value(locked[chat_id], "channels", found)
+    return locked
 
 
 def add(tx: Tx, chat: Chat) -> Chat:

@@ -20,6 +20,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func,
 from sqlalchemy.orm import Session
 
 from storage.long_reads import Answer, Call, ReadFirst, RowId, begin_writing
+from storage.threads import YieldingThreads
 
 T = TypeVar("T")
 Tx = Session
@@ -99,8 +100,8 @@ class Database:
         self._writers = ThreadPoolExecutor(writers, "database")
         # Ordinary transactions queue here, so an urgent one finds a writer free, or only one transaction before it.
         self._ordinary = asyncio.Semaphore(max(writers - 1, 1))
-        self._readers = ThreadPoolExecutor(READER_THREADS, "database-reader")
-        self._long_readers = ThreadPoolExecutor(LONG_READ_THREADS, "database-long-reader")
+        self._readers = YieldingThreads(READER_THREADS, "database-reader")
+        self._long_readers = YieldingThreads(LONG_READ_THREADS, "database-long-reader")
         self._long_read_locks: WeakValueDictionary[RowId, asyncio.Lock] = WeakValueDictionary()
         self._bells: defaultdict[str, list[Bell]] = defaultdict(list)
 

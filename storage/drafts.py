@@ -10,7 +10,7 @@ from storage.database import Tx
 from storage.tables import Chat, Draft
 
 
-class DraftData(BaseModel):
+class DraftData(BaseModel, defer_build=True):  # Building all kinds at the start would slow that.
     """Stored drafts outlive a release, so a kind's name stays and a new field needs a default."""
 
     kind_name: ClassVar[str]

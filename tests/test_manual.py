@@ -10,7 +10,7 @@ PAGES = [
     PROJECT / "README.md",
     PROJECT / "CONTRIBUTING.md",
     PROJECT / "CHANGELOG.md",
-    *sorted((PROJECT / "docs").glob("*.md")),
+    *sorted((PROJECT / "docs").rglob("*.md")),
 ]
 
 
@@ -27,9 +27,9 @@ def test_every_link_within_the_manual_leads_somewhere(page):
         assert not anchor or anchor in anchors(target)
 
 
-@pytest.mark.parametrize(("name", "language"), [("using.md", "en"), ("using.de.md", "de")])
+@pytest.mark.parametrize(("name", "language"), [("everyday.md", "en"), ("everyday.de.md", "de")])
 async def test_the_examples_that_claim_to_need_no_model_are_stored(world, name, language):
-    examples = re.findall(r"^\| `([^`]+)` \|", (PROJECT / "docs" / name).read_text("utf-8"), re.MULTILINE)
+    examples = re.findall(r"^\| `([^`]+)` \|", (PROJECT / "docs/using" / name).read_text("utf-8"), re.MULTILINE)
     assert examples
     for example in examples:
         assert (await world.person(11, language=language).says(example)).only.text.startswith("✅")
@@ -42,7 +42,7 @@ def test_the_example_file_names_every_setting():
 
 async def test_the_tutorial_ends_with_a_dose_an_alert_and_a_summary(world, me):
     world.without_model()
-    connecting, *steps = re.findall(r"^/.*", (PROJECT / "docs" / "tutorial.md").read_text("utf-8"), re.MULTILINE)
+    connecting, *steps = re.findall(r"^/.*", (PROJECT / "docs/using/tutorial.md").read_text("utf-8"), re.MULTILINE)
     await link_up(me, dad := world.person(32), connecting)
     answers = [(await me.says(step)).text for step in steps]
     assert ["Medicine added" in answer for answer in answers[:4]] == [True] * 4

@@ -1,4 +1,4 @@
-"""What the model is told. The instructions and tools are the same bytes for every chat and day, so they are cached."""
+"""What the model is told. The instructions and tools do not change from day to day, so a provider can cache them."""
 
 import json
 from functools import cache

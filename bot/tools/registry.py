@@ -45,11 +45,11 @@ def fields_for_programs(shape: type[BaseModel]) -> set[str]:
     return {field.alias or name for name, field in shape.model_fields.items() if PROGRAMS_ONLY in field.metadata}
 
 
-class Arguments(BaseModel, extra="forbid"):
+class Arguments(BaseModel, extra="forbid", defer_build=True):
     pass
 
 
-class Result(BaseModel):
+class Result(BaseModel, defer_build=True):
     # Whether it holds prose that someone else wrote, which may try to give orders. No caller sees this field.
     has_outside_text: Annotated[bool, PROGRAMS_ONLY] = Field(default=False, exclude=True)
 

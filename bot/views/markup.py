@@ -3,21 +3,25 @@
 import html
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
 from markupsafe import Markup, escape
+
+if TYPE_CHECKING:
+    from markdown_it.tree import SyntaxTreeNode
 
 PART = 3800  # UTF-16 units; Telegram's 4,096 less room for a line of ours
 TAGS = {"strong": "b", "em": "i", "s": "s", "heading": "b", "blockquote": "i"}
 MENTION = '<a href="account:'
 
-_markdown = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
-
 
 def from_markdown(text: str) -> list[Markup]:
     """One or more messages. The source is split, so that no tag is."""
-    rendered = (_html(SyntaxTreeNode(_markdown.parse(part))).strip() for part in split(text))
+    from markdown_it import MarkdownIt  # Only a bot with a model needs it.
+    from markdown_it.tree import SyntaxTreeNode
+
+    markdown = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
+    rendered = (_html(SyntaxTreeNode(markdown.parse(part))).strip() for part in split(text))
     return [part for part in rendered if plain(part).strip()]
 
 
@@ -50,7 +54,7 @@ def split(text: str, most: int = PART) -> Iterator[str]:
         text = text[len(head) :].lstrip()
 
 
-def _html(node: SyntaxTreeNode) -> Markup:
+def _html(node: "SyntaxTreeNode") -> Markup:
     children = [_html(child) for child in node.children]
     inner = Markup().join(children)
     match node.type:

@@ -11,7 +11,7 @@ from storage.enums import OutboxKind
 from storage.tables import Outgoing
 
 
-class Notice(BaseModel):
+class Notice(BaseModel, defer_build=True):
     """Queued notices outlive a release, so a topic stays as it is and a new field needs a default."""
 
     topic: ClassVar[str]

@@ -1,4 +1,4 @@
-"""Measures the real process beside its yardsticks, and prints the table of docs/figures.md."""
+"""Measures the real process beside its yardsticks, and prints the table of docs/running/figures.md."""
 
 import argparse
 import asyncio

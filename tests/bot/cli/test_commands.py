@@ -89,12 +89,12 @@ async def test_doctor_fails_on_a_misspelt_setting_in_the_environment(world, tmp_
 
 
 def test_every_setting_is_documented():
-    page = (PROJECT / "docs/settings.md").read_text()
+    page = (PROJECT / "docs/running/settings.md").read_text()
     assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in page] == []
 
 
 def test_every_command_in_the_chat_is_documented():
-    page = (PROJECT / "docs/settings.md").read_text()
+    page = (PROJECT / "docs/running/settings.md").read_text()
     assert [name for name in menu(for_owner=True) if f"`/{name}" not in page] == []
 
 

@@ -10,7 +10,7 @@ import pytest
 from scheduler.phrases import Unreadable, plain_request, read
 
 NOW = datetime(2027, 1, 12, 10, tzinfo=ZoneInfo("Europe/Berlin"))
-PAGE = (Path(__file__).parents[3] / "docs/time-phrases.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[3] / "docs/using/time-phrases.md").read_text("utf-8")
 
 
 def rows(heading):

@@ -175,7 +175,7 @@ async def test_a_short_yes_answers_the_whole_message_but_for_a_cancelled_medicin
 
 @pytest.mark.parametrize(("name", "language"), [("medicines.md", "en"), ("medicines.de.md", "de")])
 async def test_the_manuals_examples_are_stored(world, name, language):
-    examples = re.findall(r"^\| `([^`]+)` \|", (PROJECT / "docs" / name).read_text("utf-8"), re.MULTILINE)
+    examples = re.findall(r"^\| `([^`]+)` \|", (PROJECT / "docs/using" / name).read_text("utf-8"), re.MULTILINE)
     assert len(examples) >= 9
     for example in examples:
         assert (await world.person(FRIEND, language=language).says(example))[0].text.startswith("✅"), example
