@@ -75,7 +75,12 @@ def begin(context: ChatContext) -> Job | None:
         inbox.move_to_model(context.tx, context.entry)
         return _extract
     if context.incoming.has_photo:
-        return reply(context, context.say("Reading photos needs a model, and this bot has none. /book works without."))
+        return reply(
+            context,
+            context.say(
+                "I cannot read photos, because this bot has no language model. You can book the appointment with /book."
+            ),
+        )
     return _without_model(context, None)
 
 

@@ -93,9 +93,7 @@ def _report(context: ChatContext, dialogue: Dialogue, words: str, inquiry: askin
 def _report_failure(context: ChatContext, dialogue: Dialogue, failure: ModelFailure) -> None:
     say = context.say
     spending.report(context, failure)
-    stored = (
-        say("What is shown above is saved; anything else is not.") if context.has_card else say("Nothing was saved.")
-    )
+    stored = say("Only what is shown above is saved.") if context.has_card else say("Nothing was saved.")
     used = map(quiet, _used_outside(context, dialogue))
     text = lines(refusals.model_failure(say, failure) + " " + stored, *_failures(context, dialogue), *used)
     if context.has_card or dialogue.held or dialogue.has_acted_outside or failure.kind == FailureKind.REFUSAL:

@@ -14,7 +14,7 @@ from storage.tables import Calendar, Chat, Item, Resource
 
 QUESTIONS = Hold.GUESTS, Hold.REPLY, Hold.DELETION, Hold.VANISHED
 TROUBLES = {
-    Trouble.ADDRESS: N_("That is no web address. It should begin with https:// or webcal://."),
+    Trouble.ADDRESS: N_("That is not a web address. It should begin with https:// or webcal://."),
     Trouble.PRIVATE: N_(
         "I connect only by HTTPS, and only to public addresses. Whoever runs this bot can allow a host in "
         "ALLOWED_PRIVATE_HOSTS."
@@ -65,8 +65,8 @@ def how_to(say: Translator) -> Markup:
 
 def about_disconnecting(say: Translator) -> Markup:
     return say(
-        "Stop syncing? I forget the login, and delete nothing on the server. A calendar's events stay here; "
-        "a subscription's go."
+        "Stop syncing? I forget the login, and delete nothing on the server. A synced calendar's events stay here, "
+        "but a subscription's events are removed."
     )
 
 

@@ -47,7 +47,8 @@ def explain(say: Translator, why: Refused | Unreadable | BadRule | TooMuchToRead
         )
     if why.reason == "logged_already":
         return say(
-            "{title} is already logged as taken: {when}. Nothing more was logged; /took can log another all the same.",
+            "{title} is already logged as taken: {when}. Nothing more was logged. If you really took another dose, "
+            "use /took.",
             title=details["title"],
             when=say.moment(details["moment"]),
         )
@@ -105,7 +106,7 @@ def explain(say: Translator, why: Refused | Unreadable | BadRule | TooMuchToRead
         "gone": say("That was cancelled or changed, or is no longer here. /list shows what is on."),
         "no_calendar": say("No calendar is connected. /connect shows how."),
         "forbidden": say("You may not do that in this chat."),
-        "needs_admission": say("That needs someone whom the bot's owner has let in."),
+        "needs_admission": say("Only someone whom the bot's owner has let in can do that."),
         "expired": say("That was already answered, or is too old."),
         "pause_too_long": say(
             "Pauses can leave out at most {count} dates. End the series instead.", count=limits.MAX_PAUSED_DATES
@@ -122,14 +123,14 @@ def explain(say: Translator, why: Refused | Unreadable | BadRule | TooMuchToRead
         "not_yet": say("That time is still to come. Log a dose once it is taken."),
         "no_dose_due": say("No dose of {title} is waiting for an answer.", title=title),
         "bad_stock": say("A stock can be at most {count}.", count=limits.MAX_STOCK),
-        "needs_whole_line": say("That does not fit this medicine. Open it under /med, and write its whole line anew."),
+        "needs_whole_line": say("That does not fit this medicine. Open it under /med, and write its whole line again."),
         "no_plain_interval": say(
             "Only a plain interval can count from the last dose, as in “every 8 hours after the last dose”."
         ),
         "needs_time": say("At what time was that? Write it as in “/took {title} yesterday at 8am”.", title=title),
         "other_unit": say(
-            "The stock of {title} is counted in another unit, and I convert nothing. Write all that is there, as in "
-            "“100 ml left”.",
+            "The stock of {title} is counted in another unit, which I cannot convert. Write how much you have in "
+            "total, as in “100 ml left”.",
             title=title,
         ),
         "plan_changed": say(
@@ -154,9 +155,11 @@ def explain(say: Translator, why: Refused | Unreadable | BadRule | TooMuchToRead
         "too_many_quantities": say("A chat can have at most {count} kinds of reading.", count=details.get("most")),
         "bad_limits": say("Those limits do not fit. The lower one must be below the upper one."),
         "watch_in_group": say("Watching works between private chats. Write to me there."),
-        "watch_minutes": say("A watcher can hear after 1 to {count} minutes.", count=details.get("count")),
+        "watch_minutes": say(
+            "The waiting time before an alert must be 1 to {count} minutes.", count=details.get("count")
+        ),
         "too_many_watches": say(
-            "One of you has {count} watches already, which is the most.", count=details.get("count")
+            "One of you has {count} watches already, which is the limit.", count=details.get("count")
         ),
         "name_taken": say("You already look after someone called {name}.", name=title),
         "moved_into_pause": say(

@@ -76,7 +76,7 @@ def _draw(weather: Weather, tx: Tx, say: Translator, chat: Chat, row: Outgoing, 
             return Message(Markup(), only_buttons=True)
         case OutboxKind.TROUBLE if item := items.by_id(tx, chat, row.item_id or 0):
             title = short(item.title, 200)
-            return Message(say("⚠️ I could not send you this, and have set it aside: {title}", title=title))
+            return Message(say("⚠️ I could not send you this, and will not try again: {title}", title=title))
         case OutboxKind.TROUBLE:
             return Message(say("⚠️ One of my messages could not be sent. /list shows what is stored."))
     stored = StoredMessage.model_validate(row.content)

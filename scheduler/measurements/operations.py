@@ -21,6 +21,8 @@ MAX_MEASUREMENTS = 50_000
 MAX_NAME, MAX_UNIT, MAX_NOTE = 30, 15, 300
 MAX_NUMBER = 9_999_999
 MAX_AGE = timedelta(days=20 * 366)
+# In any unit. Such a value is a typing mistake, as in a temperature of 375.
+IMPOSSIBLE_ABOVE: dict[str, float] = {Quantity.TEMPERATURE: 120, Quantity.PULSE: 400, Quantity.BLOOD_PRESSURE: 400}
 
 
 def record(agenda: Agenda, measured: Sequence[Measured]) -> list[Measurement]:
@@ -71,6 +73,8 @@ def _add(agenda: Agenda, measured: Measured) -> Measurement:
     if len(numbers) != _size(quantity) or not all(abs(number) <= MAX_NUMBER for number in numbers):
         raise Refused("bad_measurement")
     if numbers[1:] and numbers[0] <= numbers[1]:  # The two values of a blood pressure were swapped.
+        raise Refused("bad_measurement")
+    if numbers[0] > IMPOSSIBLE_ABOVE.get(quantity, MAX_NUMBER):
         raise Refused("bad_measurement")
     if at > agenda.now + GRACE:
         raise Refused("not_measured_yet")

@@ -147,7 +147,7 @@ async def test_a_dose_keeps_its_strength_and_its_units(world, me):
     assert "amount: 500 mg, 1 tablet" in await me.says("/today")
     assert await left_of(world, "Calcium") == "47"
     await me.says("Syrup 12 tablets left")
-    assert "cannot count" not in await menu_of(world, "Syrup")
+    assert "cannot work out" not in await menu_of(world, "Syrup")
 
 
 async def test_every_medicine_is_listed_and_can_be_paused_changed_and_reported(world, me):

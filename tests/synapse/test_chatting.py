@@ -146,3 +146,12 @@ async def test_a_reaction_to_the_earlier_message_of_a_reminder_that_insists_answ
     first = await ringing(anna, "stretch until I confirm")
     await anna.hears(minutes=10)
     assert "Done" in await anna.reacts(first)
+
+
+async def test_the_numbers_of_two_doses_can_be_typed_one_after_another(anna):
+    await anna.says("!med Ramipril 5 mg every day at 9:00")
+    await anna.says("!med Aspirin 100 mg every day at 9:00")
+    doses = (await anna.hears(days=1))[0]
+    for typed in [doses.number_of("✅ Aspirin"), doses.number_of("✅ Ramipril")]:
+        await anna.says(typed)
+    assert doses.text.count("taken") == 2

@@ -3,13 +3,14 @@ from datetime import timedelta
 
 import nio
 import pytest
+from dotenv import dotenv_values
 
 from bot.cli import doctor
 from bot.config.settings import SettingsError
 from bot.platforms.matrix.api import LoggedOut
 from scheduler.delivery.courier import Deposed
 from scheduler.sync.keys import key_file
-from tests.support.process import bot_process
+from tests.support.process import bot_process, terminbot
 from tests.support.restoring import back_up_now, lose_disk, put_back
 from tests.support.synapse import PASSWORD
 from tests.support.troubles import shown
@@ -251,3 +252,11 @@ async def test_a_direct_chat_stays_one_when_the_bot_gets_a_new_name(matrix, anna
         while anna.client.rooms[anna.room].user_name(anna.bot_id) != "Reminders":
             await anna.hears()
     assert "stretch" in await anna.says("Remind me in 5 minutes to stretch")
+
+
+async def test_setup_checks_the_matrix_account_and_writes_it_down(matrix, tmp_path):
+    account = [matrix.homeserver, matrix.bot_id]
+    typed = "\n".join(["", *account, "wrong", "n", *account, PASSWORD, "0", "Berlin", ""])
+    status, output = await terminbot("setup", "--matrix", settings={}, folder=tmp_path, typed=typed)
+    assert status == 0 and "was refused" in output and f"ok: {matrix.bot_id}" in output
+    assert dotenv_values(tmp_path / ".env")["MATRIX_PASSWORD"] == PASSWORD

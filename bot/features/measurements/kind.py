@@ -71,7 +71,9 @@ class LimitView(_View[MeasurementLimit]):
             return shown
         if told := _managers(tx, say, chat):
             return lines(shown, say("👀 Such a value goes to {names} at once.", names=told))
-        return lines(shown, say("I mark such a value. Nobody manages this chat, so nobody else is told."))
+        return lines(
+            shown, say("I will mark a value outside these limits. Nobody manages this chat, so nobody else is told.")
+        )
 
     def told(self, tx: Tx, say: Translator, chat: Chat, told: News, by: str) -> Markup:
         return lines(say("✏️ {name} has changed this:", name=bold(by)), _limits(say, told.quantity, told.bounds))

@@ -183,7 +183,7 @@ def _tell_what_moves(context: ToolContext) -> None:
             say("These keep their time of day and move with you: {titles}.", titles=first_few(titles))
         )
     context.extras.notes.append(
-        say("Appointments and single reminders stay at their moment, and are shown in the new time.")
+        say("Appointments and single reminders do not move, and are shown in the new time zone.")
     )
 
 

@@ -39,7 +39,7 @@ def look_up(context: ChatContext, query: WeatherQuery) -> Job | None:
     say, chat = context.say, context.chat
     city = query.place or chat.home or (zone_name(chat.zone) if chat.zone and "/" in chat.zone else None)
     if not city:
-        return reply(context, say("For which place? Write, say, <code>/weather Berlin tomorrow</code>."))
+        return reply(context, say("For which place? For example, write <code>/weather Berlin tomorrow</code>."))
     if (
         query.when
         and not 0 <= say.days_until(phrases.read(query.when, context.written, say.spoken).start) < FORECAST_DAYS

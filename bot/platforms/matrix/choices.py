@@ -8,6 +8,7 @@ from typing import Self
 
 from pydantic import BaseModel, ValidationError
 
+from bot.views.messages import Message
 from storage.tables import Json
 
 FIELD = "org.terminbot.choices"
@@ -19,6 +20,7 @@ HIGHEST = 999
 class Choices(BaseModel):
     by_number: dict[int, str] = {}  # the buttons' data
     main: str | None = None
+    last: int = 0  # The room's numbers go on from here.
     text_ends: tuple[int, int] | None = None  # where the list of choices begins in the plain text and in the HTML
 
     @classmethod
@@ -29,6 +31,15 @@ class Choices(BaseModel):
             return cls()
 
 
-def first_number(last: int, count: int) -> int:
-    """Return the number of a message's first choice, given the last one that the room has seen."""
-    return last + 1 if last + count <= HIGHEST else 1
+def numbers_for(message: Message, earlier: Choices, last: int) -> tuple[dict[str, int], int]:
+    """Return the number for each button's data, and the last one that the room has then seen.
+
+    A choice keeps its number through an edit, so that several can be typed one after another.
+    """
+    kept = {data: number for number, data in earlier.by_number.items()}
+    numbers = {}
+    for data in dict.fromkeys(button.data for row in message.buttons for button in row):
+        if data not in kept:
+            last = last % HIGHEST + 1
+        numbers[data] = kept.get(data, last)
+    return numbers, last

@@ -29,18 +29,20 @@ def text_content(message: Message) -> Json:
     }
 
 
-def with_choices(content: Json, say: Translator, message: Message, first: int, has_app: bool) -> Json:
+def with_choices(
+    content: Json, say: Translator, message: Message, numbers: dict[str, int], last: int, has_app: bool
+) -> Json:
     """Return the content with the message's buttons in place of the choices that it has."""
     plain_end, html_end = Choices.of(content).text_ends or (None, None)
     body, html = content.get("body", "")[:plain_end], content.get("formatted_body", "")[:html_end]
-    choices = Choices(text_ends=(len(body), len(html)), main=message.main_action and message.main_action.data)
-    rows = []
-    for row in message.buttons:
-        numbered = list(enumerate(row, first + len(choices.by_number)))
-        choices.by_number |= {number: choice.data for number, choice in numbered}
-        rows.append(dotted(*(Markup("<code>!{}</code> {}").format(number, each.label) for number, each in numbered)))
-    if choices.by_number:
-        hint = _hint(say, first, bool(choices.main), has_app and len(choices.by_number) > LONG_MENU)
+    choices = Choices(
+        last=last, text_ends=(len(body), len(html)), main=message.main_action and message.main_action.data
+    )
+    choices.by_number = {number: data for data, number in numbers.items()}
+    if numbers:
+        shown = Markup("<code>!{}</code> {}")
+        rows = (dotted(*(shown.format(numbers[each.data], each.label) for each in row)) for row in message.buttons)
+        hint = _hint(say, next(iter(numbers.values())), bool(choices.main), has_app and len(numbers) > LONG_MENU)
         listed = "\n\n" + str(lines(*rows, hint))
         body, html = body + markup.plain(listed), html + listed.replace("\n", "<br>")
     return content | {"body": body, "formatted_body": html, FIELD: choices.model_dump(mode="json", exclude_none=True)}

@@ -15,7 +15,7 @@ from bot.config.settings import Settings, SettingsError
 from bot.platforms.matrix import content as contents
 from bot.platforms.matrix import files
 from bot.platforms.matrix.api import Api, LoggedOut, Outage, Refusal
-from bot.platforms.matrix.choices import MAIN_REACTION, first_number
+from bot.platforms.matrix.choices import MAIN_REACTION, Choices, numbers_for
 from bot.platforms.matrix.device import stored_token
 from bot.platforms.matrix.encryption import ENCRYPTED, Encryption, NobodyCouldRead
 from bot.platforms.matrix.history import History
@@ -136,7 +136,7 @@ class Matrix:
         content = shown if shown and message.only_buttons else contents.text_content(message)
         if file := message.file or (message.photo and ("picture.png", message.photo)):
             content |= await files.upload(self.api, *file, room.is_encrypted)
-        content = await self._with_choices(session, room, content, message)
+        content = await self._with_choices(session, room, content, message, Choices.of(shown or {}))
         if shown and to.message_id:
             await self._post(session, room, contents.as_edit(content, to.message_id), to.key)
             return to.message_id
@@ -147,16 +147,18 @@ class Matrix:
             await self._offer_reaction(room, event_id, to.key)
         return event_id
 
-    async def _with_choices(self, session: Session, room: Room, content: Json, message: Message) -> Json:
-        count = sum(map(len, message.buttons))
-        if count and room.id not in session.last_numbers:
-            recent = (await session.history.recent_choices(room.id)).values()
-            session.last_numbers[room.id] = next((max(each.by_number) for each in recent if each.by_number), 0)
-        first = first_number(session.last_numbers.get(room.id, 0), count)
-        if count:
-            session.last_numbers[room.id] = first + count - 1
+    async def _with_choices(
+        self, session: Session, room: Room, content: Json, message: Message, earlier: Choices
+    ) -> Json:
+        numbers: dict[str, int] = {}
+        if any(message.buttons):
+            if room.id not in session.last_numbers:
+                recent = (await session.history.recent_choices(room.id)).values()
+                session.last_numbers[room.id] = next((each.last for each in recent if each.last), 0)
+            numbers, session.last_numbers[room.id] = numbers_for(message, earlier, session.last_numbers[room.id])
         say = Translator(message.locale, ZoneInfo("UTC"), self.services.clock.now())
-        return contents.with_choices(content, say, message, first, bool(self.services.settings.public_root))
+        last, has_app = session.last_numbers.get(room.id, 0), bool(self.services.settings.public_root)
+        return contents.with_choices(content, say, message, numbers, last, has_app)
 
     async def _post(self, session: Session, room: Room, content: Json, key: str) -> str:
         """Send a message. The homeserver answers a key that it has seen with the event that it made then."""

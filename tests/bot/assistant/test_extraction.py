@@ -182,4 +182,4 @@ async def test_only_ten_events_are_proposed(world, model, me):
 async def test_without_a_model_a_forward_with_one_date_is_still_proposed(world, me):
     world.without_model()
     assert "Fri 5 Mar, 09:30" in await me.forwards("Standup on Friday at 9:30")
-    assert "needs a model" in await me.says(photo=photo(world))
+    assert "has no language model" in await me.says(photo=photo(world))

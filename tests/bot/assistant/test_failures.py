@@ -35,7 +35,7 @@ async def test_a_failure_says_what_happened_and_what_was_stored_before_it(both_a
     card, reply = await world.friend.says(BOOK)
     assert "Fri 5 Mar, 10:00" in card
     assert sentence in reply
-    assert "What is shown above is saved" in reply
+    assert "Only what is shown above is saved" in reply
     assert "Dentist" in await world.friend.says("/list")
 
 

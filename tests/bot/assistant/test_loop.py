@@ -98,7 +98,7 @@ async def test_the_deadline_covers_the_whole_turn(world, model, me):
     model.will(slowly)
     card, note = await me.says(BOOK)
     assert "Dentist" in card
-    assert note.text == "The model took too long. What is shown above is saved; anything else is not."
+    assert note.text == "The model took too long. Only what is shown above is saved."
     assert len(model.requests) == 1
 
 

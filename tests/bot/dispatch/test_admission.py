@@ -148,6 +148,6 @@ async def test_in_a_group_forget_and_feed_need_an_allowed_person(world):
     await owner.says("/remind tomorrow at 9:00 Bins")
     await owner.says("/forget")
     for answer in await member.says("/forget"), await member.says("/feed"), await member.presses("Erase everything"):
-        assert "needs someone whom the bot's owner has let in" in answer
+        assert "Only someone whom the bot's owner has let in" in answer
     await owner.presses("Erase everything")
     assert "Nothing is coming up" in await member.says("/list")

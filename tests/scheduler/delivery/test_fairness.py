@@ -90,7 +90,7 @@ async def test_a_card_that_cannot_be_drawn_is_set_aside_and_all_else_goes_out(wo
     assert sorted(message.text for message in arrived) == [
         "⏰ Garage",
         "⏰ Tablets",
-        "⚠️ I could not send you this, and have set it aside: Cursed",
+        "⚠️ I could not send you this, and will not try again: Cursed",
     ]
 
 

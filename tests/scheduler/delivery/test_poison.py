@@ -61,7 +61,7 @@ async def test_what_can_never_be_sent_is_kept_with_its_reason_and_shown_to_the_o
     arrived = await world.at("2027-03-02 09:00")
     assert [message.text for message in arrived if message.chat == FRIEND] == [
         "⏰ Fine",
-        "⚠️ I could not send you this, and have set it aside: Cursed",
+        "⚠️ I could not send you this, and will not try again: Cursed",
     ]
     [notice] = [message for message in arrived if message.chat == OWNER]
     assert "Never_this" in notice
@@ -133,7 +133,7 @@ async def test_a_reminder_that_cannot_be_fired_is_set_aside_and_its_batch_goes_o
         monkeypatch.setattr(alarm, "_advance", twice)
     assert [message.text for message in await world.at("2027-03-02 09:00")] == [
         "⏰ Apple",
-        "⚠️ I could not send you this, and have set it aside: Cursed",
+        "⚠️ I could not send you this, and will not try again: Cursed",
         "⏰ Walnut",
     ]
     assert not await world.after(days=1)
@@ -151,7 +151,7 @@ async def test_a_snooze_that_cannot_be_read_costs_neither_the_other_snoozes_nor_
     assert sorted(message.text for message in world.telegram.messages[-3:]) == [
         "⏰ Apple",
         "⏰ Walnut",
-        "⚠️ I could not send you this, and have set it aside: Cursed",
+        "⚠️ I could not send you this, and will not try again: Cursed",
     ]
     assert "⏰ Cursed" in await world.at("2027-03-03 09:00")
 
@@ -230,9 +230,7 @@ async def test_nonsense_inside_a_200_leaves_what_was_saved_and_says_so(world, me
     monkeypatch.setattr(models, "RETRY_SECONDS", 0)
     model.will(calls(tool("set_reminder", message="Tablets", when="2027-03-02 09:00")))
     model.otherwise = lambda _: web.Response(text=body, content_type="application/json")
-    assert "What is shown above is saved; anything else is not." in await me.says(
-        "Book my tablets at 9:00, as a reminder"
-    )
+    assert "Only what is shown above is saved." in await me.says("Book my tablets at 9:00, as a reminder")
     assert (await world.at("2027-03-02 09:00")).only.text == "⏰ Tablets"
 
 

@@ -56,7 +56,8 @@ def cancel(context: ChatContext, words: str) -> None:
         return context.agenda.cancel(found[0])
     if not found:
         return reply(
-            context, say("I find nothing called “{words}”. /cancel alone lets you choose.", words=short(words, 100))
+            context,
+            say("I find nothing called “{words}”. Send just /cancel to choose from a list.", words=short(words, 100)),
         )
     return reply(
         context, say("Which one should I cancel?"), [[item_views.naming(context.say, item, "cancel")] for item in found]
@@ -101,7 +102,9 @@ def _cancel_everything(context: ChatContext) -> None:
     coming = (entry.item for entry in _listed(context, LISTED + 1 + len(others)))
     first = [item for item in coming if not item.read_only]
     if not first:
-        only_others = context.say("All that is left belongs to a calendar that I only read. /disconnect removes it.")
+        only_others = context.say(
+            "The remaining entries belong to a calendar that I cannot change. /disconnect removes that calendar."
+        )
         return reply(context, only_others if others else context.say("Nothing is coming up."))
     if len(first) <= CANCEL_WITHOUT_ASKING and not _has_guarded(first):
         return _cancel_wholesale(context, first)

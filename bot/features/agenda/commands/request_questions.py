@@ -118,7 +118,7 @@ def offer_guess(
         say("Nothing is saved yet. This is how I read it:"),
         reading_views.whole(say, context.chat, guess, schedule),
         reading_views.doubt(say, unread),
-        say("Keep it like this, or say it again. Words in quotes are always text."),
+        say("Keep it like this, or say it again. I never read words in quotation marks as a time."),
     )
     buttons = [
         button(say.label("Keep it like this"), "guess", draft.id),

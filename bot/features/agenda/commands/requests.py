@@ -107,7 +107,7 @@ def answer_without_model(context: ChatContext, opening: Markup | None = None) ->
         context,
         lines(
             opening or say("I did not understand that, and have saved nothing."),
-            say("Write, say, “Remind me tomorrow at 9 to call Mum”, or use /remind, /book, /todo or /help."),
+            say("Try “Remind me tomorrow at 9 to call Mum”, or use /remind, /book, /todo or /help."),
         ),
     )
 

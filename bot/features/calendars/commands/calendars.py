@@ -48,7 +48,9 @@ def syncing(context: ChatContext, chosen: Sequence[Calendar], is_new: bool = Fal
     def report(context: ChatContext) -> None:
         overview, uploads = views.overview(context.tx, say, context.chat, _all(context)), _upload_buttons(context)
         asking = (
-            say("What this chat already had stays only here, unless you upload it.") if uploads and is_new else None
+            say("The entries that you had before are not copied to the calendar, unless you upload them.")
+            if uploads and is_new
+            else None
         )
         text = paragraphs([say("✅ Connected.") if is_new else None, overview.text, asking])
         meter.finish(context, text, [*overview.buttons, *uploads])

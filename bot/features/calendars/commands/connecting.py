@@ -115,7 +115,7 @@ def _show_offers(context: ChatContext, offers: Offers) -> None:
     ]
     if offers.chosen:
         rows.append([button(say.label("📅 Connect {count}", count=len(offers.chosen)), "calendar-add", offers.id)])
-    show(context, say("Which calendars shall I sync? Tap one to leave it out or take it in."), rows)
+    show(context, say("Which calendars shall I sync? Tap one to turn it on or off."), rows)
 
 
 @pressed("calendar-tick")

@@ -97,8 +97,8 @@ def _shift(say: Translator, shift: Shift) -> Markup:
 def _survived(say: Translator, news: Survived) -> Markup:
     title = short(news.item.title, 60)
     if news.was_cancelled_here:
-        return say("↩️ {title} was cancelled here but changed there, so it is back.", title=title)
-    return say("↩️ {title} was deleted there but changed here, so I put it back.", title=title)
+        return say("↩️ {title} was cancelled here but changed in your calendar, so it is back.", title=title)
+    return say("↩️ {title} was deleted in your calendar but changed here, so I put it back.", title=title)
 
 
 def _own_copy(say: Translator, item: Item) -> Markup:

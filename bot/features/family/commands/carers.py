@@ -24,7 +24,7 @@ NO_SUMMARY = -1
 def add_profile(context: ChatContext, name: str) -> None:
     say = context.say
     if not name.strip():
-        return reply(context, say("What do you call them? Write, say, <code>/profile Mia</code>."))
+        return reply(context, say("What is their name? For example, write <code>/profile Mia</code>."))
     watch = profiles.add(context.agenda, name)
     if not context.chat.zone:  # the profile starts with it
         raise NeedsZone

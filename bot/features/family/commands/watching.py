@@ -43,8 +43,8 @@ def watch_me(context: ChatContext, argument: str) -> None:
         return reply(
             context,
             say(
-                "<code>/watch 20</code> gives a link for someone who then hears of a dose that has no answer after 20 "
-                "minutes. <code>/watch #3</code> lets them hear of reminder 3 too."
+                "<code>/watch 20</code> gives you a link for someone you trust. I tell them if you do not answer a "
+                "dose within 20 minutes. With <code>/watch #3</code>, I also tell them if you miss reminder 3."
             ),
         )
     return _invite_watcher(context, int(given["minutes"] or DEFAULT_MINUTES))
@@ -56,7 +56,10 @@ def manage(context: ChatContext, argument: str) -> None:
     if not given:
         return reply(
             context,
-            context.say("What do you call them? Write, say, <code>/manage Dad</code>, and I give you a link for them."),
+            context.say(
+                "What do you call this person? For example, write <code>/manage Dad</code>, and I give you a link "
+                "for them."
+            ),
         )
     say, name, minutes = context.say, operations.short_name(given["name"]), int(given["minutes"] or DEFAULT_MINUTES)
     code = links.offer_to_manage(context.agenda, name, minutes)
@@ -78,7 +81,9 @@ def show_watches(context: ChatContext, _: str) -> None:
 
 @pressed("watchers", Permission.WATCH)
 def list_watches(context: ChatContext) -> None:
-    nobody = context.say("Nobody watches over you, and you over nobody. /watch and /manage give a link for that.")
+    nobody = context.say(
+        "Nobody watches over you, and you do not watch over anyone. You can set that up with /watch or /manage."
+    )
     shown = views.overview(context.tx, context.say, context.chat) or Message(nobody)
     show(context, shown.text, shown.buttons)
 
@@ -179,7 +184,7 @@ def mark_chosen(context: ChatContext, item_id: int, is_watched: int) -> None:
 def mark(context: ChatContext, item: Item, is_watched: bool) -> None:
     context.agenda.watch(item, is_watched)
     if is_watched and not watches.over(context.tx, [context.chat.id]):
-        context.extras.notes.append(context.say("Nobody watches over you yet. /watch gives a link for that."))
+        context.extras.notes.append(context.say("Nobody watches over you yet. You can invite someone with /watch."))
     changes.say_if_unchanged(context)
 
 

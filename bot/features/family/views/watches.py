@@ -100,14 +100,16 @@ def standing(say: Translator, side: Side) -> Message:
         manages = say("you may manage: <code>/for {name}</code>", name=watch.name)
     elif side.is_watched:
         text = say(
-            "👀 {name} watches over you, and hears after {length}",
+            "👀 {name} watches over you, and is told of a missed dose after {length}",
             name=bold(watch.watcher_name),
             length=say.length(watch.minutes),
         )
         manages = say("may manage your medicines and reminders")
     else:
         text = say(
-            "👀 You watch over {name}, and hear after {length}", name=bold(watch.name), length=say.length(watch.minutes)
+            "👀 You watch over {name}, and are told of a missed dose after {length}",
+            name=bold(watch.name),
+            length=say.length(watch.minutes),
         )
         manages = say("you may manage: <code>/for {name}</code>", name=watch.name)
     out_of_reach = None if side.is_reachable else say("⚠️ cannot be reached just now")
@@ -125,8 +127,8 @@ def erasure_of_profile(say: Translator, name: str) -> Markup:
 
 def ended(say: Translator, name: str, was_watched: bool) -> Markup:
     if was_watched:
-        return say("{name} no longer watches over you, and hears of no missed dose.", name=bold(name))
-    return say("You no longer watch over {name}, and hear of no missed dose.", name=bold(name))
+        return say("{name} no longer watches over you, and is not told of missed doses any more.", name=bold(name))
+    return say("You no longer watch over {name}, and are not told of missed doses any more.", name=bold(name))
 
 
 def _for_watched(say: Translator, watch: Watch) -> Rows:

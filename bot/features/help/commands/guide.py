@@ -41,7 +41,10 @@ def overview(context: ChatContext) -> None:
     say, topics = context.say, _topics(context)
     tips = lines(
         *_how_to_write(context),
-        say("Reply to a card with a new time to move it, or to a reminder to snooze it."),
+        say(
+            "To move something, reply to its confirmation with a new time. To snooze a reminder, reply to it with a "
+            "time."
+        ),
         say("Send a calendar file (.ics) to import it."),
     )
     others = (f"{say.label(title)} · /{' /'.join(names)}" for title, names in topics.items())

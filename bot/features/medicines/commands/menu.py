@@ -53,7 +53,7 @@ def move_to_local_time(context: ChatContext) -> None:
 @pressed("keep-times")
 def keep_times(context: ChatContext, draft_id: int) -> None:
     questions.consume(context, draft_id, PendingWrite)
-    show(context, context.say("The new setting holds, and the medicines ring as before. /med shows their times."))
+    show(context, context.say("The new setting is saved, and the medicines keep their old times. /med shows them."))
 
 
 @pressed("refill", Permission.CHANGE_MEDICINES)

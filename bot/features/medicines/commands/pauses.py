@@ -86,7 +86,7 @@ def _explain(context: ChatContext) -> None:
     reply(
         context,
         context.say(
-            "I did not understand that, and have changed nothing. Write, say, “/pause 13 to 15 January, hospital”, "
-            "“/pause Ramipril since yesterday” or “/resume”. The reason follows a comma."
+            "I did not understand that, and have changed nothing. Try “/pause 13 to 15 January, hospital”, “/pause "
+            "Ramipril since yesterday” or “/resume”. Put a comma before the reason."
         ),
     )

@@ -258,7 +258,7 @@ def _ask_for_more(context: ChatContext, line: Line, given: OpenLine) -> None:
     choices: list[list[Button]] = []
     if line.lacks == Lack.HOURS:
         asking = say(
-            "At what times do you take {title}? Write, say, “8 and 20”, or “as needed”. Nothing is saved yet.",
+            "At what times do you take {title}? For example, write “8 and 20”, or “as needed”. Nothing is saved yet.",
             title=title,
         )
     else:

@@ -112,7 +112,7 @@ def not_understood(say: Translator, given: Line) -> Markup:
 
 def times_differ(say: Translator, given: Line) -> Markup:
     return say(
-        "The doses a day ({count}) do not match the times you gave. Please give one time for each dose. "
+        "The number of doses a day ({count}) does not match the times you gave. Please give one time for each dose. "
         "Nothing is saved yet.",
         count=given.times_a_day,
     )
@@ -146,7 +146,7 @@ def _remarks(say: Translator, chat: Chat, item: Item) -> list[str]:
 def waits(say: Translator, standing: Standing) -> Markup:
     awaited, until = standing.awaited, standing.allowed_from
     return lines(
-        say("❔ The next dose waits for your answer to that of {time}.", time=say.near(awaited.starts_at))
+        say("❔ The next dose waits for your answer to the dose of {time}.", time=say.near(awaited.starts_at))
         if awaited
         else None,
         say("⏳ By the limits you set, not again before {time}.", time=say.near(until)) if until else None,

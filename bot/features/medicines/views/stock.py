@@ -12,14 +12,16 @@ def level(say: Translator, found: StockLevel) -> Markup:
     amount = f"{say.number(found.left)} {found.word}".strip()
     left = say("{number} left", number=amount)
     if not found.is_counted_down:
-        return lines("📦 " + left, quiet(say.label("I cannot count this down, since the doses are in another unit.")))
+        return lines(
+            "📦 " + left, quiet(say.label("I cannot work out how much is left, because the doses are in another unit."))
+        )
     assumed = say.plural(
         "That assumes that one unanswered dose was taken.",
         "That assumes that {count} unanswered doses were taken.",
         found.unanswered,
     )
     if found.is_empty and found.unanswered and found.left:
-        words = say("⚠️ The stock has probably run out ({left} by the answers).", left=left)
+        words = say("⚠️ The stock has probably run out ({left} if only logged doses are counted).", left=left)
     elif found.is_empty:
         words = say("⚠️ The stock has run out ({left}).", left=left)
     elif found.is_low and found.runs_out:

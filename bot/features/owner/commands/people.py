@@ -40,7 +40,10 @@ def invite(context: ChatContext, argument: str) -> Job | None:
     if not (account := next(filter(None, (platform.account_named(argument) for platform in platforms)), None)):
         return reply(
             context,
-            say("That is no person's id. I tell people theirs when they write to me. /invite alone gives a link."),
+            say(
+                "That is not a person's id. I tell people their id when they write to me. Send just /invite to get a "
+                "link."
+            ),
         )
     if account in access.SHARED_ACCOUNTS:
         return reply(context, say("Many people share that id, such as all anonymous admins, so it lets nobody in."))

@@ -1,9 +1,11 @@
 import re
+from datetime import UTC, datetime
 
 import pytest
 
 from tests.support.family import link_up
 from tests.support.pigeon import Pigeon
+from tests.support.process import terminbot
 from tests.support.telegram import ApiError
 from tests.support.troubles import refuse, shown
 
@@ -116,10 +118,12 @@ async def test_a_removed_account_is_a_stranger_again(world, me, pigeon):
     assert "private bot" in await pigeon.says("ada", "/todo")
 
 
-async def test_what_was_tried_in_the_terminal_moves_to_the_phone_and_rings_there(world, me, pigeon):
-    pigeon.name = "terminal"
-    await pigeon.says("0", "Remind me at 9 to stretch", room="0")
-    await me.says(line_in(await pigeon.says("0", "/link", room="0")))
+async def test_what_was_tried_in_the_terminal_moves_to_the_phone_and_rings_there(world, me, tmp_path):
+    world.without_model()
+    world.clock.wall = datetime.now(UTC)  # The terminal is a process of its own.
+    typed = f"Remind me in 2 hours to stretch\n{line_in((await me.says('/link')).text)}\n1\n"
+    _, output = await terminbot("chat", settings=world.settings, folder=tmp_path, typed=typed)
+    assert "your own account?" in output
+    assert "Terminal has sent your code" in await me.hears()
     await me.presses("Yes")
-    await pigeon.presses("0", "Yes")
-    assert "stretch" in await world.at("2027-03-02 09:00")
+    assert "stretch" in await world.after(hours=3)

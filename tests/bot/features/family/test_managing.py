@@ -31,7 +31,7 @@ async def test_the_parent_only_taps_accept_and_has_the_managers_zone_and_no_mode
     assert "Reminder set" in await dad.says("Remind me tomorrow at 9 to water the plants")
     assert "did not understand" in await dad.says("Write me a poem")
     for command in "/manage Mum", "/feed":
-        assert "needs someone" in await dad.says(command)
+        assert "Only someone" in await dad.says(command)
     assert not world.model.requests
 
 

@@ -26,7 +26,7 @@ async def test_a_link_works_for_one_person_once_and_both_see_the_watch(world, me
     assert "Person11 asks you to watch over them" in await guest.says(f"/start {code}")
     assert "used already" in await world.friend.says(f"/start {code}")
     assert "private bot" in await world.person(98).says(f"/start {code}")
-    assert "You watch over Person11, and hear after 20 minutes" in await guest.presses("Accept")
+    assert "You watch over Person11, and are told of a missed dose after 20 minutes" in await guest.presses("Accept")
     assert "Person99 watches over you" in last_to(me)
     assert "Person99 watches over you" in await me.says("who watches me?")
     assert "used already" in await guest.says(f"/start {code}")
@@ -52,7 +52,7 @@ async def test_a_link_lapses(world, me, guest):
     ("command", "answer"),
     [
         ("/watch 0", "1 to 1440"),
-        ("/watch soon", "gives a link"),
+        ("/watch soon", "gives you a link"),
         ("/manage", "What do you call"),
         ("/for Dad", "nobody"),
     ],

@@ -149,7 +149,7 @@ async def test_a_date_without_a_year_is_the_last_one_when_a_dose_is_logged(world
 
 
 async def test_a_count_of_doses_that_the_times_do_not_match_saves_nothing(me):
-    assert "do not match" in await me.says("/med Amoxicillin 500 mg 3 times a day at 8 and 20")
+    assert "does not match" in await me.says("/med Amoxicillin 500 mg 3 times a day at 8 and 20")
     assert "Amoxicillin" not in await me.says("/med")
 
 

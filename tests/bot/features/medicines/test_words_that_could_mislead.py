@@ -88,3 +88,8 @@ async def test_a_readings_time_is_found_before_its_note_and_a_vague_one_is_not_t
     kept = await me.says("/measure sugar 22 mmol, yesterday at 7am, after the walk")
     assert "07:00" in kept and "above" in kept
     assert "Undo" not in str((await me.says("/measure temp 38,5 last night")).only.buttons)
+
+
+@pytest.mark.parametrize("reading", ["temp 375", "pulse 720"])
+async def test_an_impossible_reading_is_refused(me, reading):
+    assert "cannot keep that" in await me.says(f"/measure {reading}")

@@ -41,7 +41,7 @@ async def test_an_invitation_by_id_lets_that_person_in_and_tells_them(world, me,
 @pytest.mark.parametrize("given", ["@someone", "0", str(GROUP), "12 13", "9" * 30, *map(str, SHARED_IDS)])
 async def test_what_is_no_persons_id_invites_nobody(world, me, given):
     answer = await me.says(f"/invite {given}")
-    assert "no person's id" in answer or "lets nobody in" in answer
+    assert "not a person's id" in answer or "lets nobody in" in answer
     assert not await world.database.read(people.invited)
 
 
@@ -122,7 +122,7 @@ async def test_a_group_that_came_in_by_a_shared_id_needs_an_allowed_person_and_l
     assert "⏰ Bins" in await world.at("2027-03-02 09:00")
     await world.person(FRIEND, chat=GROUP).says("/start")
     assert "Bins" in await anonymous.says("/list")
-    assert "needs someone whom the bot's owner has let in" in await anonymous.says("/forget")
+    assert "Only someone whom the bot's owner has let in" in await anonymous.says("/forget")
 
 
 @pytest.mark.both_databases

@@ -57,7 +57,7 @@ async def test_after_a_flight_west_the_daily_dose_moves_and_the_rest_stays(world
 
     moved = await me.says("/timezone New York")
     assert "move with you: Tablets." in moved
-    assert "stay at their moment" in moved
+    assert "do not move" in moved
     await me.says("/list")
     assert "Thu 4 Mar, 10:00 (16:00 Berlin)" in await me.presses("Review")
     assert not await world.at("2027-03-02 09:00-05:00")  # today's has come already
