@@ -148,7 +148,7 @@ async def check_models(settings: Settings) -> str:
 
 async def check_forwards(settings: Settings) -> str:
     if not settings.has_model:
-        return "without a model, those with a single date are read"
+        return "without a model, only forwarded messages with one date are understood"
     return f"{await _each_model(settings, _check_forward)} can read them"
 
 

@@ -40,7 +40,7 @@ def setup(matrix: Annotated[bool, typer.Option("--matrix", help="Also ask for a 
         if value or name in old:
             set_key(ENV_FILE, name, value, quote_mode="always" if name.endswith("_PASSWORD") else "never")
     ENV_FILE.chmod(0o600)
-    typer.echo(f"\nSaved to {ENV_FILE.absolute()}. Start with: terminbot")
+    typer.echo(f"\nSaved to {ENV_FILE.absolute()}. Start the bot with terminbot, or in a checkout with make run.")
 
 
 def _until_sound(ask: Callable[[], Answers], check: Callable[[Settings], Coroutine[Any, Any, str]]) -> Answers:

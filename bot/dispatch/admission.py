@@ -56,7 +56,7 @@ async def prepare(services: Services, platform: Platform) -> None:
     # A new token ends the one before, so only the first platform makes one.
     if platform.name == next(iter(services.platforms)) and (token := await services.database.run(token_if_unclaimed)):
         ways = codes.ways_to_send(codes.for_operator(), services.platforms.values(), token)
-        print(f"This bot has no owner yet. Whoever opens this link becomes it: {ways}", flush=True)
+        print(f"This bot has no owner yet. Open this link to become its owner: {ways}", flush=True)
 
 
 async def resume_admitted(services: Services, platform: str) -> None:

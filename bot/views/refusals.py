@@ -74,7 +74,12 @@ def explain(say: Translator, why: Refused | Unreadable | BadRule | TooMuchToRead
             "The account that sent the code has watchers or calendars, which cannot move. Send /link there, and its "
             "code from the other account."
         ),
-        "zones_differ": say("The two accounts have different time zones. Make them the same with /timezone first."),
+        "zones_differ": say(
+            "The two accounts have different time zones. Send /timezone {wanted} from the one that uses {own}, and "
+            "then the code again.",
+            own=details.get("own"),
+            wanted=details.get("wanted"),
+        ),
         "over_maximum": say("⚠️ That is more {title} than the daily maximum that you set.", title=title),
         "edit_for_other": say(
             "That edit is for another person, so I changed nothing. Tap Undo under the first confirmation, and send a "

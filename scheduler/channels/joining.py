@@ -13,7 +13,7 @@ def check(tx: Tx, chat: Chat, other: Chat) -> None:
     if watches.on_either_side(tx, other) or calendars.of_chat(tx, other):
         raise Refused("link_other_way")
     if chat.zone and other.zone and other.last_number and chat.zone != other.zone:
-        raise Refused("zones_differ")
+        raise Refused("zones_differ", own=other.zone, wanted=chat.zone)
 
 
 def join(tx: Tx, chat: Chat, other: Chat) -> None:

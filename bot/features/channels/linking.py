@@ -68,8 +68,8 @@ def link(context: ChatContext, code: str) -> None:
     sender, until = context.incoming.sender, context.now + LIFE
     questions.keep(context, Offer(chat_id=chat.id, account=sender, code_digest=digest(code), expires_at=until))
     text = say(
-        "Within {minutes} minutes, send me this from your own other account, on another messenger or in the "
-        "terminal:\n<code>{line}</code>\nThat account can then see and change everything here.",
+        "Open your other messenger or the terminal, and send me this line within {minutes} "
+        "minutes:\n<code>{line}</code>\nThat account can then see and change everything here.",
         minutes=LIFE.seconds // 60,
         line="!link " + code,
     )

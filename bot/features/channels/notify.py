@@ -127,8 +127,8 @@ def _rule(context: ChatContext) -> Markup | None:
     if not chat.outlets[1:]:
         return None
     rule = say(
-        "A reminder or an alert goes to the next channel if one has not taken it for two minutes. A dose, or a "
-        "reminder that insists, also goes on after {length} without an answer.",
+        "If I cannot deliver a reminder or an alert for two minutes, I send it to the next channel. I also do so "
+        "after {length} if a dose, or a reminder that insists, has no answer.",
         length=say.length(chat.fallback_minutes),
     )
     soonest = min((watch.minutes for watch in watches.over(context.tx, [chat.id])), default=None)

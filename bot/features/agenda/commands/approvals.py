@@ -83,7 +83,7 @@ def ask(context: ChatContext, calls: list[HeldCall], program: str | None = None)
     closing = lines(
         program and source(say, program),
         reason if any(call.follows_outside_text for call in calls) else None,
-        say("<i>Nothing of this is done before you tap.</i>"),
+        say("<i>Nothing changes until you tap.</i>"),
     )
     reply(context, paragraphs([text, closing]), [buttons])
     return draft
@@ -95,7 +95,7 @@ def ask_to_allow(context: ChatContext, call: HeldCall) -> None:
     draft = questions.keep(context, Approval(calls=[call], asked_at=context.asked_at, person=person))
     buttons = [button(say.label("✅ Allow"), "approve", draft.id), button(say.label("No"), "dismiss", draft.id)]
     asking = lines(say("🔌 May I use this outside tool?"), Markup(call.preview))
-    reply(context, paragraphs([asking, say("<i>Nothing of this is done before you tap.</i>")]), [buttons])
+    reply(context, paragraphs([asking, say("<i>Nothing changes until you tap.</i>")]), [buttons])
 
 
 @pressed("approve")

@@ -37,7 +37,7 @@ def ask(needed: NeedsConfirmation, context: ChatContext) -> Job | None:
         asking, yes = say("Shall I change this?"), say.label("✅ Yes, change")
     text = lines(asking, kinds.consequences(say, needed.consequences))
     choices = [button(yes, "confirm", pending.id), button(say.label("No, keep"), "dismiss", pending.id)]
-    return reply(context, paragraphs([text, say("<i>Nothing of this is done before you tap.</i>")]), [choices])
+    return reply(context, paragraphs([text, say("<i>Nothing changes until you tap.</i>")]), [choices])
 
 
 @pressed("confirm", Permission.OPEN_ITEM)

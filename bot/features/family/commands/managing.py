@@ -29,6 +29,7 @@ from storage.enums import ItemKind
 from storage.tables import Watch
 
 PAGE = 16
+PERSONAL = "notify", "link", "timezone", "settings"  # These must not be taken for the text of a reminder.
 
 
 @command("for", N_("Act for someone whom I look after"), Permission.WATCH)
@@ -49,6 +50,11 @@ def act_for(context: ChatContext, argument: str) -> Job | None:
         return own(context, watch, given["argument"])
     if given and name in COMMANDS and allows(Role.MANAGER, COMMANDS[name].needs):
         return run_for(watch.id, lambda theirs: run_command(theirs, name, given["argument"]), context)
+    if name in PERSONAL:
+        only_they = say(
+            "Only {name} can do that, by sending /{command} in their own chat.", name=watch.name, command=name
+        )
+        return reply(context, only_they)
     if not rest or (given and (given["slash"] or name in ("list", "cancel"))):
         return show_items(context, watch.id, 0)
     return run_for(watch.id, partial(_as_words_or_reminder, rest), context)

@@ -65,7 +65,7 @@ def report_on(context: ChatContext, period: str) -> Job | None:
             about_pdf = say("The report to print for the doctor: doses, changes, pauses and readings.")
             reply(context, about_pdf, file=(say.label("report-{day}.pdf", day=day), pdf))
             if record.courses:
-                about_table = say("Every dose as a table. It holds what was tapped and written here.")
+                about_table = say("This table lists every dose, with what was logged for it here.")
                 reply(context, about_table, file=(say.label("doses-{day}.csv", day=day), table))
 
         await turn.conclude(send)

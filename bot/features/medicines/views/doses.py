@@ -28,13 +28,14 @@ def push(tx: Tx, say: Translator, chat: Chat, fired: list[Firing]) -> Message:
     first, group = fired[0], queries.in_one_message(tx, chat, fired[0])
     missed = max(0 if dose.sent_at else dose.missed for dose in fired)
     is_awaited = any(waiting.is_awaited(plan_of(dose.reminder.item), dose, say.now) for dose in fired if dose.sent_at)
+    has_arrived = first.sent_at and first.sent_at >= first.due_at  # This is then a copy for another channel.
     words = lines(
         text(tx, say, chat, group),
         restores.dose_doubt(tx, say, group),
         say("Still open since {time}", time=_time(say, chat, first.scheduled_at)) if first.sent_at else None,
         say("The next dose counts from this one, so none comes until you answer.") if is_awaited else None,
         say("⚠️ This comes late: it was due {when}.", when=say.moment(first.due_at))
-        if is_late(first, say.now)
+        if is_late(first, say.now) and not has_arrived
         else None,
         say.plural("One earlier time was missed.", "{count} earlier times were missed.", missed) if missed else None,
     )

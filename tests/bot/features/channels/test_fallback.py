@@ -65,7 +65,7 @@ async def test_an_unanswered_dose_goes_on_urgently_before_the_watcher_hears_of_i
     await world.at("2027-03-02 09:09")
     assert not ntfy.about("Ramipril")
     assert not await world.at("2027-03-02 09:10")
-    assert [each["priority"] for each in ntfy.about("Ramipril")] == [5]
+    assert [each["priority"] for each in ntfy.about("Ramipril")] == [5] and not ntfy.about("comes late")
     await me.presses("Taken", on=dose)
     assert not ntfy.about("Ramipril")
 

@@ -74,3 +74,7 @@ async def test_a_profiles_dose_rings_while_access_is_suspended_after_a_restore(w
     await lose_disk(world)
     await put_back(world, backup)
     assert "Eliquis" in heard_by(me, await world.at("2027-03-02 09:00"))
+
+
+async def test_a_personal_command_for_someone_else_is_not_taken_for_a_reminder(me, dad):
+    assert "Only Dad can do that" in await me.says("/for Dad notify 15")
