@@ -89,9 +89,10 @@ def without_organiser(text: str) -> str:
 
 
 def _has_declined(part: Component, addresses: Addresses) -> bool:
-    # A guess without a domain also fits a guest of the same name, whose refusal must not silence the event.
-    whole = [address for address in addresses if not address.endswith("@")]
-    own = [line for line in part.all("ATTENDEE") if _is_own(line, whole)]
+    # A guessed address also fits a guest of the same name, whose refusal must not silence the owner's own event.
+    if not are_certain(addresses) and any(_is_own(line, addresses) for line in part.all("ORGANIZER")):
+        return False
+    own = [line for line in part.all("ATTENDEE") if _is_own(line, addresses)]
     return bool(own) and all(line.parameter("PARTSTAT").upper() == "DECLINED" for line in own)
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from scheduler.sync.invitations import without_declined
 from tests.support.caldav import alarm, event
 
 BOSS = "ORGANIZER;SCHEDULE-AGENT=SERVER:mailto:boss@elsewhere.invalid"
@@ -115,6 +116,12 @@ async def test_a_declined_invitation_neither_rings_nor_clashes_until_it_is_accep
     rung = await world.at("2027-03-10 09:40")
     assert ("Party" in rung, "Review" in rung) == (True, False)
     assert len(await server.events()) == 3
+
+
+def test_the_refusal_of_a_guest_with_the_organisers_name_cancels_nothing():
+    people = "ORGANIZER:mailto:anna@example.org", "ATTENDEE;PARTSTAT=DECLINED:mailto:anna@elsewhere.invalid"
+    text = "\n".join(["BEGIN:VCALENDAR", "BEGIN:VEVENT", "UID:1", *people, "END:VEVENT", "END:VCALENDAR"])
+    assert without_declined(text, ["anna@"]) == text
 
 
 async def test_another_guests_refusal_changes_nothing(me, server):

@@ -81,7 +81,7 @@ def values_of(page: Page, entry: Entry) -> Fields:
             "location": _in_one_line(entry.location or ""),
             "participants": ", ".join(item.participants),
             "notes": entry.notes,
-            "leads": sorted({reminder.minutes_before for reminder in reminders}),
+            "leads": [0] if schedule.is_undated else sorted({reminder.minutes_before for reminder in reminders}),
             "insist": any(reminder.insist_minutes for reminder in reminders),
             "watched": item.watched,
             "list": item.list_name,
