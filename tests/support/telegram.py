@@ -191,8 +191,6 @@ class Telegram(Loopback):
                 self.chat_menus[json.loads(given["scope"])["chat_id"]] = json.loads(given["commands"])
             case "deleteMyCommands":
                 self.chat_menus.pop(json.loads(given["scope"])["chat_id"], None)
-            case "getChatMenuButton":
-                return self.menu_button
             case "setChatMenuButton":
                 self.menu_button = json.loads(given["menu_button"])
             case "setMyCommands":

@@ -30,11 +30,6 @@ async def by_language() -> AsyncIterator[tuple[str | None, MenuEntries]]:
 
 
 async def set_app_button(bot: Bot, app_url: str | None) -> None:
-    """Have the menu button open the web app. Without the app, only a button of our own is taken away."""
-    if app_url:
-        button = {"type": "web_app", "text": "App", "web_app": {"url": app_url}}
-    elif APP_PATH in str(await bot.do_api_request("getChatMenuButton")):
-        button = {"type": "default"}
-    else:
-        return
+    """Have the menu button open the web app, or else list the commands, also if it has opened the app before."""
+    button = {"type": "web_app", "text": "App", "web_app": {"url": app_url}} if app_url else {"type": "default"}
     await bot.do_api_request("setChatMenuButton", {"menu_button": button})
