@@ -75,9 +75,8 @@ async def soak(reminders, kills, seed, folder):
             await asyncio.sleep(dice.uniform(1, 3))
         with suppress(TimeoutError):
             await plain.wait_for(has_all_arrived)
-        repeats = sum(count - 1 for count in arrived().values())
         counted = {"kills": kills, **refusals, "ntfy: 502": ntfy.refusals, "arrived on ntfy": len(arrived())}
-        return counted | {"shown twice": repeats}, {"lost": reminders - len(arrived()), "died by itself": fleet.deaths}
+        return counted, {"lost": reminders - len(arrived()), "died by itself": fleet.deaths}
 
 
 if __name__ == "__main__":
