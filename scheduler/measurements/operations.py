@@ -22,7 +22,7 @@ MAX_NAME, MAX_UNIT, MAX_NOTE = 30, 15, 300
 MAX_NUMBER = 9_999_999
 MAX_AGE = timedelta(days=20 * 366)
 # In any unit. Such a value is a typing mistake, as in a temperature of 375.
-IMPOSSIBLE_ABOVE: dict[str, float] = {Quantity.TEMPERATURE: 120, Quantity.PULSE: 400, Quantity.BLOOD_PRESSURE: 400}
+IMPOSSIBLE_ABOVE: dict[str, float] = {Quantity.TEMPERATURE: 120, Quantity.PULSE: 400}
 
 
 def record(agenda: Agenda, measured: Sequence[Measured]) -> list[Measurement]:

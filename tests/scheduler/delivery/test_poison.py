@@ -180,7 +180,7 @@ async def test_a_reminder_that_cannot_be_worded_takes_no_other_of_its_digest_dow
     await world.at("2027-03-02 12:00")
     await me.hears()
     assert [len(shown(world, f"⏰ {title}")) for title in titles] == [1, 1, 1, 0, 1, 1, 1]
-    assert shown(world, "set it aside: Task3")
+    assert shown(world, "will not try again: Task3")
 
 
 @pytest.mark.both_databases
