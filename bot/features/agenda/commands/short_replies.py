@@ -39,25 +39,24 @@ class OpenFirings(DraftData):
 
 def try_acknowledgement(context: ChatContext) -> None:
     """Change nothing for an "ok" that follows the bot's confirmation of an answer, such as a snooze or a skip."""
-    if not _is_acknowledgement(context):
+    if not (_is_acknowledgement(context) and (meant := addressed(context))):
         raise NotAnAnswer
-    link, tx, chat = context.replied_to, context.tx, context.chat
-    if context.incoming.reply_to:
-        meant = firings.by_id(tx, chat, link.firing_id or 0) if link else None
-    else:
-        meant = next(iter(context.situation.delivered(context.incoming.at - JUST_CAME)), None)
-    answered = journal.firings_written_since(tx, chat, meant.sent_at or meant.due_at) if meant else []
-    is_models_talk = (
-        context.services.models and not context.incoming.reply_to and _has_talked_with_model(context, meant)
-    )
-    if is_models_talk or not (meant and any(subject(firing) == subject(meant) for firing in answered)):
+    answered = journal.firings_written_since(context.tx, context.chat, meant.sent_at or meant.due_at)
+    if not any(subject(firing) == subject(meant) for firing in answered):
         raise NotAnAnswer
     reply(context, context.say("All right, nothing was changed."))
 
 
-def _has_talked_with_model(context: ChatContext, since: Firing | None) -> bool:
-    later = (each for each in context.situation.exchanges if since and since.sent_at and each.at >= since.sent_at)
-    return any(Dialogue(**each.data).steps for each in later)
+def addressed(context: ChatContext) -> Firing | None:
+    """Return the firing that is replied to, or that has just come with no talk with the model since."""
+    if context.incoming.reply_to:
+        link = context.replied_to
+        return firings.by_id(context.tx, context.chat, link.firing_id or 0) if link else None
+    found = next(iter(context.situation.delivered(context.incoming.at - JUST_CAME)), None)
+    exchanges = context.situation.exchanges
+    if found and found.sent_at and any(e.at >= found.sent_at and Dialogue(**e.data).steps for e in exchanges):
+        return None
+    return found
 
 
 def _is_acknowledgement(context: ChatContext) -> bool:

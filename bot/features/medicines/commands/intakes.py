@@ -6,11 +6,10 @@ from typing import ClassVar
 
 from bot.chat import questions
 from bot.chat.context import ChatContext
-from bot.chat.progress import Dialogue
 from bot.chat.registry import NotAnAnswer, command, pressed
 from bot.chat.replies import reply
 from bot.chat.turn import Job
-from bot.features.agenda.commands import corrections
+from bot.features.agenda.commands import corrections, short_replies
 from bot.features.medicines.commands import doses, menu, plans, reports
 from bot.features.medicines.views import doses as views
 from bot.features.medicines.views import plans as plan_views
@@ -45,7 +44,6 @@ from storage.drafts import DraftData
 from storage.enums import ItemKind
 from storage.tables import Firing, Item
 
-JUST_CAME = timedelta(minutes=15)
 STILL_IN_MIND = timedelta(hours=12)  # a dose of this age may be what "taken" means
 
 
@@ -302,15 +300,7 @@ def _moment(context: ChatContext, said: IntakeReport, due: datetime | None = Non
 
 
 def _addressed(context: ChatContext) -> Firing | None:
-    """Return the dose that is replied to, or that has just come with no talk with the model since."""
-    if context.incoming.reply_to:
-        link = context.replied_to
-        found = firings.by_id(context.tx, context.chat, link.firing_id or 0) if link else None
-    else:
-        found = next(iter(context.situation.delivered(context.incoming.at - JUST_CAME)), None)
-        exchanges = context.situation.exchanges
-        if found and found.sent_at and any(e.at >= found.sent_at and Dialogue(**e.data).steps for e in exchanges):
-            return None
+    found = short_replies.addressed(context)
     return found if found and found.reminder.item.kind == ItemKind.MEDICINE else None
 
 
